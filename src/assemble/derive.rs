@@ -1,0 +1,40 @@
+//! Adds the fields that follow from others, such as what a register means for the call that it was passed to.
+
+use crate::condition::holds;
+use crate::event::Event;
+use crate::field::{Field, Value};
+use crate::tables::{Tables, Take, key};
+
+pub fn complete(tables: &Tables, event: &mut Event) {
+    settle_radix(event);
+    for derivation in tables.kind(event.kind).derivations.iter() {
+        if holds(&derivation.when, event.fields()) {
+            derivation.takes.iter().for_each(|take| apply(take, event));
+            derivation.constants.iter().for_each(|constant| event.set(constant.into()));
+        }
+    }
+}
+
+/// `h_ret=15` can be read once some other line has shown which radix this driver prints.
+fn settle_radix(event: &mut Event) {
+    if !event.fields.iter().any(|field| matches!(field.value, Value::Ambiguous { .. })) {
+        return;
+    }
+    let Some(is_hex) = event.fields().string(key::_RADIX).map(|radix| radix == "hex") else { return };
+    for field in &mut event.fields {
+        if let Value::Ambiguous { decimal, hex } = field.value {
+            field.value = Value::Number(if is_hex { hex } else { decimal });
+        }
+    }
+}
+
+/// What a line states outright is not replaced by what a register implies.
+fn apply(take: &Take, event: &mut Event) {
+    let fields = event.fields();
+    if let Some(&Field { value: Value::Number(number), raw, .. }) = fields.get(take.from)
+        && (take.key == take.from || fields.get(take.key).is_none())
+    {
+        let value = ((number.cast_unsigned() >> take.shift) & take.mask).cast_signed().wrapping_add(take.add);
+        event.set(Field { key: take.key, space: take.space, raw, value: Value::Number(value) });
+    }
+}

@@ -1,0 +1,161 @@
+//! Records, in order, become events: it joins the lines of one failure, and knows hosts, boots and years.
+
+mod derive;
+mod join;
+mod scope;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use crate::event::Event;
+use crate::field::Fields;
+use crate::parse::{Batch, Record};
+use crate::tables::{Step, Tables, key, kind};
+use scope::Scopes;
+
+/// An event is complete once this many records have passed without adding to it.
+const PATIENCE: u64 = 512;
+
+/// The input being read.
+#[derive(Clone, Default)]
+pub struct Place {
+    pub path: Arc<str>,
+    /// Lines that name no host share a scope when their inputs have the same history.
+    pub history: Arc<str>,
+    /// The host of lines that name none.
+    pub host: Option<Arc<str>>,
+}
+
+#[derive(Clone)]
+pub struct Assembler {
+    tables: &'static Tables,
+    scopes: Scopes,
+    place: Place,
+    lines_before: u64,
+    /// Chunks overlap, so a record's later lines can turn up again in the next batch.
+    read_to: u64,
+    records_seen: u64,
+    open: VecDeque<Open>,
+}
+
+/// An event that more lines may join.
+#[derive(Clone)]
+struct Open {
+    event: Event,
+    thread: u64,
+    step: Option<Step>,
+    /// The value of `records_seen` at its latest line.
+    touched: u64,
+    /// Where its latest lines are in the input being read.
+    extent: std::ops::Range<u64>,
+}
+
+impl Assembler {
+    pub fn new(tables: &'static Tables) -> Self {
+        Assembler {
+            tables,
+            scopes: Scopes::default(),
+            place: Place::default(),
+            lines_before: 0,
+            read_to: 0,
+            records_seen: 0,
+            open: VecDeque::new(),
+        }
+    }
+
+    pub fn begin_input(&mut self, place: Place) {
+        self.scopes.begin_input();
+        self.open.iter_mut().for_each(|open| open.extent = 0..0);
+        (self.place, self.lines_before, self.read_to) = (place, 0, 0);
+    }
+
+    /// Takes the input's next batch, and hands over the events that are now complete.
+    pub fn push(&mut self, batch: &Batch, emit: &mut impl FnMut(Event)) {
+        for record in &batch.records {
+            if record.extent.start >= self.read_to {
+                self.read_to = record.extent.end;
+                self.records_seen += 1;
+                self.add(batch, record);
+            }
+            while let Some(open) = self.open.pop_front_if(|open| open.touched + PATIENCE < self.records_seen) {
+                emit(self.complete(open.event));
+            }
+        }
+        self.lines_before += batch.newlines;
+    }
+
+    pub fn flush(&mut self, emit: &mut impl FnMut(Event)) {
+        while let Some(open) = self.open.pop_front() {
+            emit(self.complete(open.event));
+        }
+    }
+
+    fn add(&mut self, batch: &Batch, record: &Record) {
+        let fields = batch.fields_of(record);
+        let message = record.message.map(|id| self.tables.message(id));
+        let kind = message.map_or(kind::UNKNOWN, |message| message.kind);
+        if kind == kind::HEADING {
+            self.place.host = fields.string(key::HOST).map(Arc::from).or(self.place.host.take());
+            return;
+        }
+        let fabric = self.tables.component(record.component).fabric;
+        let (host, origin) = (record.host.of(fields.text), record.origin.of(fields.text));
+        let scope = match kind {
+            // The journal's marker names no host, and speaks of the lines around it.
+            kind::REBOOT => return self.scopes.reboot_latest(),
+            _ => self.scopes.find(fabric, host, origin, &self.place),
+        };
+        let time = self.scopes.get(scope).place_in_time(&record.stamp, kind == kind::BOOT, fabric);
+        if kind == kind::REPEAT {
+            return self.repeat(record, fields, time);
+        }
+
+        let step = message.and_then(|message| message.step);
+        let epoch = self.scopes.get(scope).epoch;
+        let newcomer = step.map(|step| join::Newcomer { scope, epoch, thread: record.thread, step, time, fields });
+        let joined = newcomer.and_then(|newcomer| newcomer.find_event(self.tables, &self.open));
+        let index = joined.unwrap_or_else(|| {
+            let state = self.scopes.get(scope);
+            state.events += 1;
+            // Room for a whole failure, so that joining its lines does not reallocate.
+            let room = if step.is_some() { 6 } else { 1 };
+            let event = Event {
+                kind,
+                component: record.component,
+                scope,
+                host: state.host.clone(),
+                path: self.place.path.clone(),
+                order: state.events,
+                epoch,
+                time,
+                count: record.count.into(),
+                last: time,
+                lines: Vec::with_capacity(room),
+                fields: Vec::with_capacity(5 * room),
+                text: String::with_capacity(fields.text.len().max(168 * room)),
+            };
+            self.open.push_back(Open { event, thread: 0, step, touched: 0, extent: 0..0 });
+            self.open.len() - 1
+        });
+        let open = &mut self.open[index];
+        (open.thread, open.step) = (record.thread, step);
+        (open.touched, open.extent) = (self.records_seen, record.extent.clone());
+        join::append(&mut open.event, fields, batch.lines_of(record), self.lines_before + 1, joined.is_some());
+    }
+
+    /// `last message repeated N times` counts only if that message was ours.
+    fn repeat(&mut self, record: &Record, fields: Fields, time: crate::time::Time) {
+        let repeated = |open: &&mut Open| record.repeated.is_some_and(|start| open.extent.contains(&start));
+        if let Some(open) = self.open.iter_mut().rev().find(repeated) {
+            open.event.count += fields.number(key::TIMES).map_or(0, i64::unsigned_abs);
+            open.event.last = time;
+            (open.touched, open.extent) = (self.records_seen, record.extent.clone());
+        }
+    }
+
+    fn complete(&mut self, mut event: Event) -> Event {
+        self.scopes.get(event.scope).share_context(self.tables.component(event.component), &mut event);
+        derive::complete(self.tables, &mut event);
+        event
+    }
+}

@@ -1,0 +1,151 @@
+//! What is known of each host while its log goes by: its boots, its year and its context.
+
+use std::sync::Arc;
+
+use chrono::{Datelike, TimeDelta};
+use rustc_hash::FxHashMap;
+
+use super::Place;
+use crate::event::{Event, ScopeId};
+use crate::field::{Field, Span, Value};
+use crate::tables::{Component, ComponentId};
+use crate::time::{Known, SECOND, Stamp, Time, Wall};
+
+/// Two CPUs can print slightly out of order. Uptime that falls further means a new boot.
+const UPTIME_JITTER: i64 = 5 * SECOND;
+/// A clock that falls further than the end of summer time explains belongs to another stretch of log.
+const CLOCK_JITTER: i64 = 2 * 3600 * SECOND;
+
+#[derive(Clone, Default)]
+pub struct Scopes {
+    all: Vec<Scope>,
+    by_host: FxHashMap<Arc<str>, ScopeId>,
+    by_history: FxHashMap<Arc<str>, ScopeId>,
+    fabric: Option<ScopeId>,
+    /// The host that the input being read last spoke of.
+    latest: Option<ScopeId>,
+}
+
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub host: Option<Arc<str>>,
+    pub events: u64,
+    pub epoch: u32,
+    /// The latest of each part of the time.
+    clock: Time,
+    /// A marker has announced the boot whose banner is still to come.
+    announced: bool,
+    context: Vec<Remembered>,
+    context_epoch: u32,
+}
+
+#[derive(Clone)]
+struct Remembered {
+    component: ComponentId,
+    field: Field,
+    text: String,
+}
+
+impl Scopes {
+    pub fn begin_input(&mut self) {
+        self.latest = None;
+    }
+
+    pub fn get(&mut self, id: ScopeId) -> &mut Scope {
+        &mut self.all[id.0 as usize]
+    }
+
+    pub fn find(&mut self, fabric: bool, host: &str, origin: &str, place: &Place) -> ScopeId {
+        let all = &mut self.all;
+        let mut create = |host| {
+            all.push(Scope { host, ..Scope::default() });
+            ScopeId(all.len() as u32 - 1)
+        };
+        if fabric {
+            return *self.fabric.get_or_insert_with(|| create(None));
+        }
+        let host = Some(host).filter(|host| !host.is_empty()).or(place.host.as_deref());
+        let (known, name) = match host {
+            Some(host) => (&mut self.by_host, host),
+            None => (&mut self.by_history, if origin.is_empty() { &place.history } else { origin }),
+        };
+        let id = known.get(name).copied().unwrap_or_else(|| {
+            let name = Arc::<str>::from(name);
+            *known.entry(name.clone()).or_insert(create(host.is_some().then_some(name)))
+        });
+        *self.latest.insert(id)
+    }
+
+    pub fn reboot_latest(&mut self) {
+        if let Some(scope) = self.latest.map(|id| &mut self.all[id.0 as usize]) {
+            scope.boot();
+            scope.announced = true;
+        }
+    }
+}
+
+impl Scope {
+    fn boot(&mut self) {
+        self.epoch += 1;
+        self.clock.boot += 1;
+        self.clock.uptime = None;
+    }
+
+    /// The fabric is told of by many machines, so their uptimes say nothing of it.
+    pub fn place_in_time(&mut self, stamp: &Stamp, is_banner: bool, fabric: bool) -> Time {
+        let fell = stamp.uptime.zip(self.clock.uptime).is_some_and(|(now, before)| now + UPTIME_JITTER < before);
+        if (fell && !fabric) || (is_banner && !self.announced) {
+            self.boot();
+        }
+        self.announced = false;
+
+        let estimate = || {
+            let before = self.clock.wall?;
+            Some(Wall {
+                at: before.at.checked_add_signed(TimeDelta::microseconds(stamp.delta?))?,
+                known: Known::Estimate,
+                ..before
+            })
+        };
+        let wall = stamp.wall.or_else(estimate);
+        if let Some((before, now)) = self.clock.wall.zip(wall).filter(|(before, now)| now.at < before.at) {
+            if now.known != Known::TimeOfDay && before.at.month() > now.at.month() + 6 {
+                self.clock.turns += 1;
+            } else if before.until(&now, 0) < -CLOCK_JITTER {
+                self.epoch += 1;
+            }
+        }
+        self.clock = Time { wall: wall.or(self.clock.wall), uptime: stamp.uptime.or(self.clock.uptime), ..self.clock };
+        Time { wall, uptime: stamp.uptime, ..self.clock }
+    }
+
+    /// Notes the event's fields that its component remembers, and gives it those that it lacks.
+    pub fn share_context(&mut self, component: &Component, event: &mut Event) {
+        if self.context_epoch != event.epoch {
+            self.context.clear();
+            self.context_epoch = event.epoch;
+        }
+        for &key in component.remember.iter() {
+            let known =
+                self.context.iter_mut().find(|known| (known.component, known.field.key) == (event.component, key));
+            match (event.fields().get(key).copied(), known) {
+                (Some(field), known) => {
+                    let text = field.raw.of(&event.text).to_owned();
+                    let fresh = Remembered { component: event.component, field, text };
+                    match known {
+                        Some(known) => *known = fresh,
+                        None => self.context.push(fresh),
+                    }
+                }
+                (None, Some(known)) => {
+                    let start = event.text.len();
+                    if matches!(known.field.value, Value::Text) {
+                        event.text.push_str(&known.text);
+                    }
+                    event.fields.push(Field { raw: Span::new(start..event.text.len()), ..known.field });
+                }
+                (None, None) => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The commands and their exit statuses.
+
+mod args;
+mod output;
+mod reference;
+mod scan;
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::input::decode;
+use crate::report::{self, wording::inert};
+use crate::site;
+use crate::tables::{BUILT_IN, Tables};
+use args::{Cli, Command};
+
+/// Ordered so that the worse of two is the greater.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Done = 0,
+    FailOnMet = 1,
+    Trouble = 2,
+}
+
+/// Why a command could not do its job, in words for the user.
+type Outcome<T = Status> = Result<T, String>;
+
+/// Runs the `hcadiag` command with the process's arguments and streams.
+pub fn run() -> ExitCode {
+    ExitCode::from(dispatch(Cli::parse()).unwrap_or_else(complain) as u8)
+}
+
+fn dispatch(cli: Cli) -> Outcome {
+    let tables = tables(&cli.rules)?;
+    match cli.command.unwrap_or(Command::Scan(cli.scan)) {
+        Command::Scan(args) => scan::scan(tables, args),
+        Command::Events(args) => scan::events(tables, args),
+        Command::Explain { words } => reference::explain(tables, &words),
+        Command::List { table } => reference::list(tables, table.as_deref()),
+        Command::Schema => output::print(&report::schema()).map(|()| Status::Done),
+    }
+}
+
+fn tables(site_files: &[PathBuf]) -> Outcome<&'static Tables> {
+    if site_files.is_empty() {
+        return Ok(&BUILT_IN);
+    }
+    let read = |path: &PathBuf| {
+        let (name, mut text) = (path.display().to_string(), String::new());
+        let read = File::open(path).and_then(|file| decode(file).read_to_string(&mut text));
+        read.map_err(|error| format!("{name}: {error}")).map(|_| (name, text))
+    };
+    site::load(&site_files.iter().map(read).collect::<Outcome<Vec<_>>>()?).map_err(|mistake| mistake.to_string())
+}
+
+fn complain(message: impl Display) -> Status {
+    let lines: Vec<String> = message.to_string().lines().map(inert).collect();
+    // With standard error gone too, there is no one left to tell.
+    let _ = writeln!(io::stderr(), "hcadiag: {}", lines.join("\n"));
+    Status::Trouble
+}

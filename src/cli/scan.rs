@@ -1,0 +1,88 @@
+//! The commands that read logs: the scan and `events`.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::PathBuf;
+
+use super::args::{EventsArgs, Format, InputArgs, ReportArgs, ScanArgs};
+use super::{Outcome, Status, complain, output};
+use crate::explain::suggestion;
+use crate::report::wording::input_name;
+use crate::report::{self, Input, Options, Report};
+use crate::scan::{Diagnoser, STANDARD_INPUT, Scan, Selection};
+use crate::tables::Tables;
+
+const NO_INPUT: &str = "\
+no log given. Pipe one in, or name it:
+  dmesg | hcadiag
+  hcadiag /var/log/messages
+  hcadiag explain ffffffffffffffd3
+To paste a log, run `hcadiag -` and end with Ctrl-D. `hcadiag --help` has more.";
+
+pub fn scan(tables: &'static Tables, args: ScanArgs) -> Outcome {
+    let paths = paths(&args.input)?;
+    let options = Options { assume_host: args.input.assume_host.clone(), mute: muted(tables, args.mute)? };
+    let mut diagnoser = Diagnoser::new(tables, Selection { options });
+    let mut scan = Scan::new(tables, args.input.assume_host, |event| diagnoser.push(event));
+    scan.read_paths(&paths);
+    let inputs = scan.finish();
+    publish(&diagnoser.into_report(inputs), &args.report)
+}
+
+pub fn events(tables: &'static Tables, args: EventsArgs) -> Outcome {
+    let paths = paths(&args.input)?;
+    let mut out = BufWriter::new(io::stdout());
+    let mut scan = Scan::new(tables, args.input.assume_host, |event| {
+        let line = serde_json::to_writer(&mut out, &report::event(tables, &event)).map_err(io::Error::from);
+        if let Err(error) = line.and_then(|()| out.write_all(b"\n")) {
+            // The input may be endless, so a closed pipe must end the run here.
+            std::process::exit(output::written(Err(error)).map_or_else(complain, |()| Status::Done) as i32);
+        }
+    });
+    scan.read_paths(&paths);
+    let inputs = scan.finish();
+    output::written(out.flush())?;
+    if inputs.iter().all(|input| input.empty && input.error.is_none()) {
+        complain("the input was empty");
+    }
+    Ok(unread(&inputs))
+}
+
+/// Writes the report, and gives the exit status that it earns.
+pub fn publish(report: &Report, args: &ReportArgs) -> Outcome {
+    let text = match args.format {
+        Format::Text => report::text::render(report),
+        Format::Json => report::to_json(report),
+    };
+    let unread = unread(&report.inputs);
+    if args.format == Format::Json && report.inputs.iter().all(|input| input.empty && input.error.is_none()) {
+        complain(report.verdict());
+    }
+    output::deliver(&text, args.output.as_deref())?;
+    let met = args.fail_on.is_some_and(|least| report.diagnoses.iter().any(|diagnosis| diagnosis.severity >= least));
+    Ok(unread.max(if met { Status::FailOnMet } else { Status::Done }))
+}
+
+fn paths(args: &InputArgs) -> Outcome<Vec<PathBuf>> {
+    match (args.paths.is_empty(), io::stdin().is_terminal()) {
+        (true, true) => Err(NO_INPUT.to_owned()),
+        (true, false) => Ok(vec![STANDARD_INPUT.into()]),
+        (false, _) => Ok(args.paths.clone()),
+    }
+}
+
+fn muted(tables: &Tables, mut ids: Vec<String>) -> Outcome<Vec<String>> {
+    if let Some(id) = ids.iter().find(|id| tables.rule_named(id).is_none()) {
+        let hint = suggestion(id, tables.rules.iter().map(|rule| rule.id));
+        return Err(format!("--mute: there is no rule `{id}` (`hcadiag list rules` names them){hint}"));
+    }
+    ids.sort();
+    ids.dedup();
+    Ok(ids)
+}
+
+/// Names each input that could not be read.
+fn unread(inputs: &[Input]) -> Status {
+    let errors =
+        inputs.iter().filter_map(|input| Some(format!("{}: {}", input_name(&input.path), input.error.as_ref()?)));
+    errors.map(complain).max().unwrap_or(Status::Done)
+}

@@ -1,0 +1,119 @@
+//! Tests the tables' conditions against fields.
+
+use crate::field::{Field, Fields, Plain, Value};
+use crate::tables::{Aspect, Condition, Operand, Operator, Term, space};
+use crate::time::SECOND;
+
+/// What a rule's links found.
+pub trait Links {
+    fn count(&self, link: u8) -> u64;
+    /// The nearest event found.
+    fn nearest(&self, link: u8) -> Option<Nearest<'_>>;
+}
+
+pub struct Nearest<'a> {
+    pub fields: Fields<'a>,
+    pub gap: Option<i64>,
+    pub order: u64,
+}
+
+struct NoLinks;
+
+impl Links for NoLinks {
+    fn count(&self, _: u8) -> u64 {
+        0
+    }
+
+    fn nearest(&self, _: u8) -> Option<Nearest<'_>> {
+        None
+    }
+}
+
+/// Tests a condition that names no link.
+pub fn holds(condition: &Condition, fields: Fields) -> bool {
+    Facts { fields, count: 1, links: &NoLinks }.satisfy(condition)
+}
+
+pub struct Facts<'a, L> {
+    pub fields: Fields<'a>,
+    pub count: u64,
+    pub links: &'a L,
+}
+
+impl<L: Links> Facts<'_, L> {
+    pub fn satisfy(&self, condition: &Condition) -> bool {
+        match condition {
+            Condition::All(parts) => parts.iter().all(|part| self.satisfy(part)),
+            Condition::Any(parts) => parts.iter().any(|part| self.satisfy(part)),
+            Condition::NoneOf(parts) => !parts.iter().any(|part| self.satisfy(part)),
+            Condition::Present(term) => match term.aspect {
+                Aspect::Named(key) => self.fields_of(term).is_some_and(|fields| fields.get(key).is_some()),
+                Aspect::Count => self.count_of(term) > 0,
+                Aspect::Gap => self.gap_of(term).is_some(),
+            },
+            Condition::Compare(term, operator, operand) => self.compare(term, *operator, operand).unwrap_or(false),
+            Condition::Precedes(first, second) => {
+                let found = self.links.nearest(*first).zip(self.links.nearest(*second));
+                found.is_some_and(|(first, second)| first.order < second.order)
+            }
+        }
+    }
+
+    fn fields_of(&self, term: &Term) -> Option<Fields<'_>> {
+        term.link.map_or(Some(self.fields), |link| Some(self.links.nearest(link)?.fields))
+    }
+
+    pub fn count_of(&self, term: &Term) -> u64 {
+        term.link.map_or(self.count, |link| self.links.count(link))
+    }
+
+    pub fn gap_of(&self, term: &Term) -> Option<i64> {
+        self.links.nearest(term.link?)?.gap
+    }
+
+    /// `None` if a side is missing, so that no comparison with a missing field holds, not even `!=`.
+    fn compare(&self, term: &Term, operator: Operator, operand: &Operand) -> Option<bool> {
+        match term.aspect {
+            Aspect::Count => Some(numbers(self.count_of(term).cast_signed(), operator, operand.number?)),
+            Aspect::Gap => Some(numbers(self.gap_of(term)?.abs(), operator, operand.number?.saturating_mul(SECOND))),
+            Aspect::Named(key) => {
+                let fields = self.fields_of(term)?;
+                let field = fields.get(key)?;
+                match fields.plain_of(field) {
+                    _ if matches!(field.value, Value::OneOf(_)) => None,
+                    Plain::Number(number) => Some(coded(field, number, operator, operand)),
+                    Plain::Text(text) => match operator {
+                        Operator::Equal => Some(text.eq_ignore_ascii_case(operand.text)),
+                        Operator::Unequal => Some(!text.eq_ignore_ascii_case(operand.text)),
+                        Operator::Has => Some(text.contains(operand.text)),
+                        _ => None,
+                    },
+                }
+            }
+        }
+    }
+}
+
+/// A name counts only in the field's own space: -22 as an errno is not H_RT_PARM.
+fn coded(field: &Field, number: i64, operator: Operator, operand: &Operand) -> bool {
+    match (operand.readings.iter().find(|(space, ..)| Some(*space) == field.space), operand.number) {
+        (Some(&(space, first, last)), _) => {
+            let number = if space == space::ERRNO { number.wrapping_abs() } else { number };
+            numbers(number, operator, number.clamp(first, last))
+        }
+        (None, Some(wanted)) => numbers(number, operator, wanted),
+        (None, None) => operator == Operator::Unequal,
+    }
+}
+
+fn numbers(left: i64, operator: Operator, right: i64) -> bool {
+    match operator {
+        Operator::Equal => left == right,
+        Operator::Unequal => left != right,
+        Operator::Less => left < right,
+        Operator::AtMost => left <= right,
+        Operator::Greater => left > right,
+        Operator::AtLeast => left >= right,
+        Operator::Has => left & right == right,
+    }
+}

@@ -1,0 +1,104 @@
+//! Writes a finding's sentences. One that quotes something the log does not give is left out.
+
+use super::finding::Finding;
+use crate::describe::{Described, spell_list};
+use crate::event::Event;
+use crate::tables::{Aspect, Key, List, Part, Sentence, Tables, Term, View};
+use crate::time::spell_duration;
+
+pub struct Prose {
+    pub title: String,
+    pub explanation: String,
+    pub next_steps: Vec<String>,
+}
+
+impl Prose {
+    pub fn new(tables: &'static Tables, finding: &Finding) -> Self {
+        let writer = Writer { tables, finding };
+        Prose {
+            title: writer.sentences(finding.rule.title).next().unwrap_or_else(|| finding.rule.id.to_owned()),
+            explanation: writer.sentences(finding.rule.explanation).collect::<Vec<_>>().join(" "),
+            next_steps: writer.sentences(finding.rule.next).collect(),
+        }
+    }
+}
+
+struct Writer<'a> {
+    tables: &'static Tables,
+    finding: &'a Finding,
+}
+
+impl Writer<'_> {
+    fn sentences(&self, sentences: List<Sentence>) -> impl Iterator<Item = String> {
+        let facts = self.finding.candidate.facts(self.finding.first(), self.finding.count);
+        let applicable = sentences.iter().filter(move |sentence| facts.satisfy(&sentence.when));
+        applicable.filter_map(|sentence| sentence.parts.iter().map(|part| self.part(part)).collect())
+    }
+
+    fn part(&self, part: &Part) -> Option<String> {
+        let facts = self.finding.candidate.facts(self.finding.first(), self.finding.count);
+        match *part {
+            Part::Words(words) => Some(words.to_owned()),
+            Part::Plural(term, one, many) => {
+                let count = match term.aspect {
+                    Aspect::Named(key) => self.values(&term, key, View::Values)?.0.len() as u64,
+                    _ => facts.count_of(&term),
+                };
+                Some(if count == 1 { one } else { many }.to_owned())
+            }
+            Part::Quote(term, view) => match term.aspect {
+                Aspect::Count => Some(facts.count_of(&term).to_string()),
+                Aspect::Gap => facts.gap_of(&term).map(spell_duration),
+                Aspect::Named(key) => self.quote(&term, key, view),
+            },
+        }
+    }
+
+    fn quote(&self, term: &Term, key: Key, view: View) -> Option<String> {
+        let (values, has_more) = self.values(term, key, view)?;
+        let tallied = view == View::Tally && values.len() > 1 && !has_more;
+        let mut words: Vec<String> = values
+            .into_iter()
+            .map(|(text, count)| match count {
+                _ if !tallied => text,
+                1 => format!("{text} (once)"),
+                _ => format!("{text} ({count} times)"),
+            })
+            .collect();
+        if view == View::First {
+            words.truncate(1);
+        } else if has_more {
+            words.push("others".to_owned());
+        }
+        Some(spell_list(&words, "and"))
+    }
+
+    /// The distinct ways in which a field reads, each with its count, and whether there were more.
+    fn values(&self, term: &Term, key: Key, view: View) -> Option<(Vec<(String, u64)>, bool)> {
+        let (events, has_more): (Vec<(&Event, u64)>, bool) = match term.link {
+            Some(link) => {
+                let hits = &self.finding.candidate.hits[usize::from(link)];
+                let events: Vec<_> = hits.events.iter().map(|event| (&**event, event.count)).collect();
+                let kept: u64 = events.iter().map(|(_, count)| count).sum();
+                (events, kept < hits.count)
+            }
+            None => {
+                let sample = &self.finding.samples[self.finding.rule.sampled.iter().position(|&known| known == key)?];
+                (sample.values.iter().map(|(event, count)| (&**event, *count)).collect(), sample.has_more)
+            }
+        };
+        let mut values: Vec<(String, u64)> = Vec::new();
+        for (event, count) in &events {
+            let Some(text) = Described::find(self.tables, event, key).and_then(|field| field.view(view)) else {
+                continue;
+            };
+            match values.iter_mut().find(|(known, _)| *known == text) {
+                Some((_, known)) => *known += count,
+                None => values.push((text, *count)),
+            }
+        }
+        // Where the events kept all agree, those that were only counted are taken to agree too.
+        let has_more = has_more && values.len() > 1;
+        (!values.is_empty()).then_some((values, has_more))
+    }
+}

@@ -1,0 +1,46 @@
+//! One thing that happened, with every line that tells of it.
+
+use std::sync::Arc;
+
+use crate::field::{Field, Fields, Span};
+use crate::tables::{ComponentId, KindId};
+use crate::time::Time;
+
+/// Whose events these are: a host's, those of a log that names none, or the fabric's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ScopeId(pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub kind: KindId,
+    pub component: ComponentId,
+    pub scope: ScopeId,
+    pub host: Option<Arc<str>>,
+    pub path: Arc<str>,
+    /// Its place among its scope's events.
+    pub order: u64,
+    /// Changes at a boot, and where the log jumps back in time. Nothing is related across a change.
+    pub epoch: u32,
+    pub time: Time,
+    /// How often it happened, which a repeat count can raise, and when it last did.
+    pub count: u64,
+    pub last: Time,
+    /// Each line's number and text.
+    pub lines: Vec<(u64, Span)>,
+    pub fields: Vec<Field>,
+    pub text: String,
+}
+
+impl Event {
+    pub fn fields(&self) -> Fields<'_> {
+        Fields { list: &self.fields, text: &self.text }
+    }
+
+    /// Replaces the field of that key, if there is one.
+    pub fn set(&mut self, field: Field) {
+        match self.fields.iter_mut().find(|known| known.key == field.key) {
+            Some(known) => *known = field,
+            None => self.fields.push(field),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The time formats of dmesg, syslog, the journal and OpenSM.
+
+use chrono::{DateTime, NaiveDate, NaiveTime};
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take_while, take_while_m_n};
+use nom::character::complete::{char, one_of};
+use nom::combinator::{map_opt, opt, peek, value, verify};
+use nom::sequence::{delimited, preceded, terminated};
+use nom::{IResult, Parser};
+
+use crate::time::{Known, NO_YEAR, SECOND, Stamp, Wall};
+
+pub type Parsed<'a, T> = IResult<&'a [u8], T, ()>;
+
+const MONTHS: [&[u8; 3]; 12] =
+    [b"Jan", b"Feb", b"Mar", b"Apr", b"May", b"Jun", b"Jul", b"Aug", b"Sep", b"Oct", b"Nov", b"Dec"];
+const WEEKDAYS: [&[u8; 3]; 7] = [b"Mon", b"Tue", b"Wed", b"Thu", b"Fri", b"Sat", b"Sun"];
+
+pub fn blanks(input: &[u8]) -> Parsed<'_, &[u8]> {
+    take_while(|byte: u8| byte.is_ascii_whitespace()).parse(input)
+}
+
+pub fn digits<'a>(least: usize, most: usize) -> impl Parser<&'a [u8], Output = i64, Error = ()> {
+    take_while_m_n(least, most, |byte: u8| byte.is_ascii_digit())
+        .map(|digits: &[u8]| digits.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0')))
+}
+
+fn name_in<'a>(names: &[&[u8; 3]], input: &'a [u8]) -> Parsed<'a, i64> {
+    let (word, rest) = input.split_first_chunk().ok_or(nom::Err::Error(()))?;
+    let index = names.iter().position(|name| *name == word).ok_or(nom::Err::Error(()))?;
+    Ok((rest, index as i64 + 1))
+}
+
+fn month(input: &[u8]) -> Parsed<'_, i64> {
+    name_in(&MONTHS, input)
+}
+
+fn weekday(input: &[u8]) -> Parsed<'_, i64> {
+    terminated(|input| name_in(&WEEKDAYS, input), char(' ')).parse(input)
+}
+
+/// The digits after a decimal point, as microseconds.
+fn fraction(input: &[u8]) -> Parsed<'_, i64> {
+    let (rest, value) = digits(1, 9).parse(input)?;
+    Ok((rest, value * 10_i64.pow(9 - (input.len() - rest.len()) as u32) / 1000))
+}
+
+/// `8297.067840`, as microseconds.
+pub fn seconds(input: &[u8]) -> Parsed<'_, i64> {
+    (digits(1, 12), char('.'), fraction).map(|(whole, _, micros)| whole * SECOND + micros).parse(input)
+}
+
+fn clock(input: &[u8]) -> Parsed<'_, NaiveTime> {
+    // OpenSM sets its microseconds off with a space, and on Windows its milliseconds with a colon.
+    let opensm = delimited(char(' '), digits(6, 6), peek((blanks, char('['))));
+    let micros = opt(alt((preceded(one_of(".,:"), fraction), opensm)));
+    map_opt(
+        (digits(1, 2), char(':'), digits(2, 2), char(':'), digits(2, 2), micros),
+        |(hour, _, minute, _, second, micros)| {
+            NaiveTime::from_hms_micro_opt(hour as u32, minute as u32, second.min(59) as u32, micros.unwrap_or(0) as u32)
+        },
+    )
+    .parse(input)
+}
+
+fn zone(input: &[u8]) -> Parsed<'_, i32> {
+    let numeric = (one_of("+-"), digits(2, 2), opt(char(':')), digits(2, 2))
+        .map(|(sign, hours, _, minutes)| (if sign == '-' { -60 } else { 60 } * (hours * 60 + minutes)) as i32);
+    alt((value(0, char('Z')), numeric)).parse(input)
+}
+
+fn wall(year: Option<i64>, month: i64, day: i64, time: NaiveTime) -> Option<Wall> {
+    let date = NaiveDate::from_ymd_opt(year.map_or(NO_YEAR, |year| year as i32), month as u32, day as u32)?;
+    let known = if year.is_some() { Known::Everything } else { Known::AllButYear };
+    Some(Wall { at: date.and_time(time), offset: None, known })
+}
+
+/// `Mar  4 10:06:52`, and with a year before the time, as a few syslog daemons write it.
+pub fn syslog(input: &[u8]) -> Parsed<'_, Wall> {
+    let date = (month, blanks, digits(1, 2), blanks, opt(terminated(digits(4, 4), char(' '))), clock);
+    map_opt(date, |(month, _, day, _, year, time)| wall(year, month, day, time)).parse(input)
+}
+
+/// `2023-04-10T20:56:30.138+00:00`, also with a space for the `T`.
+pub fn iso(input: &[u8]) -> Parsed<'_, Wall> {
+    let date = (digits(4, 4), char('-'), digits(2, 2), char('-'), digits(2, 2), one_of("T "), clock, opt(zone));
+    map_opt(date, |(year, _, month, _, day, _, time, offset)| {
+        Some(Wall { offset, ..wall(Some(year), month, day, time)? })
+    })
+    .parse(input)
+}
+
+/// `Mon 2023-04-10 20:56:30 UTC`. Other zone names are ambiguous, and give no offset.
+pub fn journal_full(input: &[u8]) -> Parsed<'_, Wall> {
+    let name = take_while_m_n(2, 6, |byte: u8| byte.is_ascii_uppercase() || b"+-0123456789".contains(&byte));
+    (weekday, iso, char(' '), name)
+        .map(|(_, wall, _, name): (_, Wall, _, &[u8])| Wall { offset: (name == b"UTC").then_some(0), ..wall })
+        .parse(input)
+}
+
+/// `1681160190.138000`, seconds since 1970.
+pub fn unix(input: &[u8]) -> Parsed<'_, Wall> {
+    map_opt(verify(seconds, |micros| *micros >= 100_000_000 * SECOND), |micros| {
+        Some(Wall {
+            at: DateTime::from_timestamp_micros(micros)?.naive_utc(),
+            offset: Some(0),
+            known: Known::Everything,
+        })
+    })
+    .parse(input)
+}
+
+/// `Fri Dec 25 13:34:43 2026`
+fn ctime(input: &[u8]) -> Parsed<'_, Wall> {
+    let date = (weekday, month, blanks, digits(1, 2), blanks, clock, blanks, digits(4, 4));
+    map_opt(date, |(_, month, _, day, _, time, _, year)| wall(Some(year), month, day, time)).parse(input)
+}
+
+/// `Dec25 13:34`
+fn to_the_minute(input: &[u8]) -> Parsed<'_, Wall> {
+    let date = (month, blanks, digits(1, 2), char(' '), digits(2, 2), char(':'), digits(2, 2), peek(char(']')));
+    map_opt(date, |(month, _, day, _, hour, _, minute, _)| {
+        let time = NaiveTime::from_hms_opt(hour as u32, minute as u32, 0)?;
+        Some(Wall { known: Known::Minute, ..wall(None, month, day, time)? })
+    })
+    .parse(input)
+}
+
+/// OpenSM on Windows: `Jun-10-2010 15:45:37:486`, or the time alone.
+fn windows(input: &[u8]) -> Parsed<'_, Wall> {
+    let dated = (month, char('-'), digits(1, 2), char('-'), digits(4, 4), blanks, clock);
+    alt((
+        map_opt(dated, |(month, _, day, _, year, _, time)| wall(Some(year), month, day, time)),
+        map_opt(clock, |time| Some(Wall { known: Known::TimeOfDay, ..wall(None, 1, 1, time)? })),
+    ))
+    .parse(input)
+}
+
+/// Any of the stamps that stand in square brackets.
+pub fn bracketed(input: &[u8]) -> Parsed<'_, Stamp> {
+    let delta = || delimited((char('<'), blanks), seconds, char('>'));
+    let time = alt((
+        seconds.map(|uptime| Stamp { uptime: Some(uptime), ..Stamp::default() }),
+        alt((preceded(char('+'), seconds), delta())).map(|delta| Stamp { delta: Some(delta), ..Stamp::default() }),
+        alt((ctime, to_the_minute, windows, iso, syslog)).map(|wall| Stamp { wall: Some(wall), ..Stamp::default() }),
+    ));
+    delimited((char('['), blanks), time, (blanks, opt(delta()), opt(tag("*")), blanks, char(']'))).parse(input)
+}

@@ -1,0 +1,70 @@
+//! Puts back together a line that was wrapped. Which lines belong is for the parser to find out.
+
+use super::Line;
+
+/// How many continuation lines are tried.
+pub const MOST_CONTINUATIONS: usize = 12;
+/// No terminal that people copy from is narrower.
+const NARROWEST_WINDOW: usize = 40;
+/// Quoted-printable ends a full line of this length with `=`.
+const ENCODED_WIDTHS: std::ops::RangeInclusive<usize> = 40..=76;
+
+pub struct Joined {
+    pub text: String,
+    /// Where each of the lines ends in `text`.
+    ends: Vec<usize>,
+}
+
+impl Joined {
+    /// As a mail program wraps: between words. The breaks stay, as newlines.
+    pub fn between_words(lines: &[Line]) -> Joined {
+        let mut joined = Joined { text: String::new(), ends: Vec::new() };
+        for (index, line) in lines.iter().enumerate() {
+            if index > 0 {
+                joined.text.push('\n');
+            }
+            joined.push(line.raw[if index == 0 { 0 } else { line.prefix.margin }..].trim_end());
+        }
+        joined
+    }
+
+    /// As a terminal wraps: at its width, even inside a number. `None` if the lines cannot have been cut so.
+    pub fn at_width(lines: &[Line]) -> Option<Joined> {
+        let first = lines.first().filter(|first| first.raw.len() >= NARROWEST_WINDOW)?;
+        let encoded = |line: &Line| line.raw.ends_with('=') && ENCODED_WIDTHS.contains(&line.raw.len());
+        let width = lines.iter().map(|line| line.raw.len()).filter(|&length| length <= first.raw.len() + 2).max()?;
+        let mut joined = Joined { text: String::new(), ends: Vec::new() };
+        for (index, line) in lines.iter().enumerate() {
+            let content = &line.raw[if index == 0 { 0 } else { first.prefix.margin.min(line.prefix.margin) }..];
+            if encoded(first) && encoded(line) {
+                joined.push(&content[..content.len() - 1]);
+                continue;
+            }
+            if line.raw.len() > width && !encoded(first) {
+                break;
+            }
+            joined.push(content);
+            if line.raw.len() + 2 < width || encoded(first) {
+                break;
+            }
+            // Copying drops the blanks at the end of a row.
+            joined.text.extend(std::iter::repeat_n(' ', width - line.raw.len()));
+        }
+        (joined.ends.len() > 1).then_some(joined)
+    }
+
+    fn push(&mut self, content: &str) {
+        self.text.push_str(content);
+        self.ends.push(self.text.len());
+    }
+
+    /// How many lines it takes to reach `offset`.
+    pub fn lines_up_to(&self, offset: usize) -> usize {
+        (1 + self.ends.iter().take_while(|&&end| end < offset).count()).min(self.ends.len())
+    }
+
+    /// What is left of the line in which `offset` falls.
+    pub fn rest_of_line(&self, offset: usize) -> &str {
+        self.text.get(offset..self.ends[self.lines_up_to(offset) - 1]).unwrap_or_default()
+    }
+}

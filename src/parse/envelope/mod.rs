@@ -1,0 +1,39 @@
+//! What each family writes around its messages. The messages themselves are in the tables.
+
+mod driver;
+mod ehca;
+
+pub use ehca::search;
+
+use crate::field::{Field, Span};
+use crate::line::Prefix;
+use crate::tables::{ComponentId, Tables};
+
+type Parsed<'a, T> = nom::IResult<&'a [u8], T, ()>;
+
+#[derive(Clone, Copy)]
+pub struct Envelope {
+    pub component: ComponentId,
+    /// Where the message starts.
+    pub body: usize,
+    pub function: Span,
+    /// The CPU, process or thread that printed the line, or 0.
+    pub thread: u64,
+    /// A time that the envelope itself carries.
+    pub uptime: Option<i64>,
+    /// The envelope says that this is a failure, whatever the words are.
+    pub is_error: bool,
+}
+
+impl Envelope {
+    fn new(component: ComponentId, text: &str, body: &[u8]) -> Self {
+        let body = text.len() - body.trim_ascii_start().len();
+        Envelope { component, body, function: Span::default(), thread: 0, uptime: None, is_error: false }
+    }
+}
+
+/// The envelope at `start`. `fields` is left with the envelope's fields alone.
+pub fn open(tables: &Tables, text: &str, start: usize, _prefix: &Prefix, fields: &mut Vec<Field>) -> Option<Envelope> {
+    fields.clear();
+    ehca::open(text, start, fields).or_else(|| driver::open(tables, text, start, fields))
+}

@@ -1,0 +1,154 @@
+//! Matches a table's pattern against a message. Case, spacing and minor punctuation may differ.
+
+use nom::bytes::complete::{take_till1, take_while, take_while1};
+use nom::character::complete::char;
+use nom::sequence::{delimited, preceded};
+use nom::{IResult, Parser};
+
+use super::number;
+use crate::field::{Field, Span, Value};
+use crate::tables::{Component, Form, Hole, Pattern, Piece, Tables, is_separator, key};
+
+pub struct Matcher<'a> {
+    pub tables: &'static Tables,
+    pub component: &'static Component,
+    pub text: &'a str,
+    pub fields: &'a mut Vec<Field>,
+}
+
+impl Matcher<'_> {
+    /// Where the match ends. After a failure, `fields` may hold part of it.
+    pub fn pattern(&mut self, pattern: Pattern, mut at: usize) -> Option<usize> {
+        let bytes = self.text.as_bytes();
+        for (index, piece) in pattern.iter().enumerate() {
+            at = match piece {
+                Piece::Literal(literal) => match_literal(literal.as_bytes(), bytes, at)?,
+                Piece::Capture(hole) => {
+                    let next = if let Some(Piece::Literal(next)) = pattern.get(index + 1) { next } else { "" };
+                    self.hole(hole, at, next.as_bytes())?
+                }
+                Piece::Pairs => self.pairs(at)?,
+                Piece::LineEnd => bytes[at..]
+                    .iter()
+                    .take_while(|&&byte| byte != b'\n')
+                    .all(|&byte| is_separator(byte))
+                    .then_some(at)?,
+            };
+        }
+        let splits_word = at > 0 && bytes[at - 1].is_ascii_alphanumeric() && bytes.get(at).is_some_and(is_word_byte);
+        (!splits_word).then_some(at)
+    }
+
+    fn hole(&mut self, hole: &Hole, at: usize, next: &[u8]) -> Option<usize> {
+        let bytes = self.text.as_bytes();
+        let skipped = |byte: &&u8| match hole.form {
+            Form::Text | Form::Rest | Form::Gid => byte.is_ascii_whitespace(),
+            _ => is_separator(**byte),
+        };
+        let start = at + bytes[at..].iter().take_while(skipped).count();
+        let run = |within: fn(&u8) -> bool| start + bytes[start..].iter().take_while(|byte| within(byte)).count();
+        let follows = |end: &usize| self.text.is_char_boundary(*end) && starts_literal(next, bytes, *end);
+        let end = match hole.form {
+            Form::Dec | Form::Hex | Form::Num | Form::Either => return self.number(hole, start, next),
+            Form::Word if next.first().is_none_or(|&byte| byte == b' ') => {
+                trim_end(bytes, start, run(|byte| !byte.is_ascii_whitespace()), b".,:;!")
+            }
+            Form::Word => (start + 1..=run(|byte| !byte.is_ascii_whitespace())).rev().find(follows)?,
+            Form::Text if !next.is_empty() => (start..=bytes.len()).find(follows)?,
+            Form::Text | Form::Rest => trim_end(bytes, start, run(|byte| *byte != b'\n'), b" \t"),
+            Form::Route => trim_end(bytes, start, run(|byte| byte.is_ascii_digit() || *byte == b','), b","),
+            Form::Gid => run(|byte| byte.is_ascii_hexdigit() || *byte == b':'),
+        };
+        if end == start && hole.form != Form::Text {
+            return None;
+        }
+        let raw = Span::new(start..trim_end(bytes, start, end, b" \t\n"));
+        if let Some(key) = hole.key.filter(|_| !raw.is_empty()) {
+            let code = hole.space.and_then(|space| self.tables.space(space).code_named(raw.of(self.text)));
+            let value = code.map_or(Value::Text, |code| Value::Number(code.value));
+            self.fields.push(Field { key, space: hole.space, raw, value });
+        }
+        Some(end)
+    }
+
+    fn number(&mut self, hole: &Hole, start: usize, next: &[u8]) -> Option<usize> {
+        let bytes = self.text.as_bytes();
+        // Some formats glue the next word to the number, and it may begin like a hex digit: `h_ret=%xcounter=`.
+        let glued = next.first().is_some_and(u8::is_ascii_alphanumeric);
+        let limit = if glued {
+            (start + 1..bytes.len().min(start + 24)).find(|&end| bytes[end..].starts_with(next))
+        } else {
+            None
+        };
+        let signed = hole.space.is_some_and(|space| self.tables.space(space).signed);
+        let number = number::read(&bytes[start..limit.unwrap_or(bytes.len())], hole.form, hole.bits, signed)?;
+        let end = start + number.length;
+        if Some(end) != limit && bytes.get(end).is_some_and(is_word_byte) {
+            return None;
+        }
+        if let Some(key) = hole.key {
+            self.fields.push(Field { key, space: hole.space, raw: Span::new(start..end), value: number.value });
+            self.fields.extend(number.radix.map(|radix| Field::phrase(key::_RADIX, radix)));
+        }
+        Some(end)
+    }
+
+    /// One or more `key=value`. Keys that the component does not list are passed over.
+    fn pairs(&mut self, mut at: usize) -> Option<usize> {
+        let (bytes, first) = (self.text.as_bytes(), at);
+        while let Ok((_, (name, value))) = pair(&bytes[at..]) {
+            let value = Span::within(bytes, value).range();
+            // A pointer can be `(null)`.
+            let listed = self.component.pairs.iter().find(|(known, _)| known.as_bytes() == name);
+            if let Some((_, hole)) = listed.filter(|_| bytes[value.start] != b'(') {
+                self.hole(hole, value.start, b"")?;
+            }
+            at = value.end;
+        }
+        (at > first).then_some(at)
+    }
+}
+
+/// `key=value`, after any blanks and commas.
+pub fn pair(input: &[u8]) -> IResult<&[u8], (&[u8], &[u8]), ()> {
+    let blanks = || take_while(|byte: u8| byte.is_ascii_whitespace());
+    let name = take_while1(|byte: u8| is_word_byte(&byte) || matches!(byte, b'-' | b'>' | b'*'));
+    let value = take_till1(|byte: u8| byte.is_ascii_whitespace() || byte == b',');
+    let before = take_while(|byte: u8| byte.is_ascii_whitespace() || byte == b',');
+    (preceded(before, name), preceded(delimited(blanks(), char('='), blanks()), value)).parse(input)
+}
+
+pub fn is_word_byte(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_'
+}
+
+fn trim_end(bytes: &[u8], start: usize, end: usize, unwanted: &[u8]) -> usize {
+    end - bytes[start..end].iter().rev().take_while(|byte| unwanted.contains(byte)).count()
+}
+
+/// Text has no end of its own, so the literal after it must begin exactly as written.
+fn starts_literal(literal: &[u8], text: &[u8], at: usize) -> bool {
+    let begins = match (literal.first(), text.get(at)) {
+        (Some(b' '), Some(found)) => found.is_ascii_whitespace(),
+        (Some(wanted), Some(found)) => wanted.eq_ignore_ascii_case(found),
+        _ => false,
+    };
+    begins && match_literal(literal, text, at).is_some()
+}
+
+fn match_literal(literal: &[u8], text: &[u8], mut at: usize) -> Option<usize> {
+    if text[at..].starts_with(literal) {
+        return Some(at + literal.len());
+    }
+    for wanted in literal.iter().filter(|&&byte| !is_separator(byte)) {
+        at += text[at..].iter().position(|&byte| !is_separator(byte))?;
+        if !text[at].eq_ignore_ascii_case(wanted) {
+            return None;
+        }
+        at += 1;
+    }
+    // "Error " must not match the start of "Errors".
+    let splits_word =
+        literal.last().is_some_and(|&last| is_separator(last)) && text.get(at).is_some_and(u8::is_ascii_alphabetic);
+    (!splits_word).then_some(at)
+}

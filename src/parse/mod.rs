@@ -1,0 +1,199 @@
+//! Turns a chunk's lines into records of typed fields. It keeps no state between chunks, so any thread can run it.
+
+mod batch;
+mod envelope;
+mod matcher;
+mod number;
+mod recognise;
+mod unknown;
+
+pub use batch::{Batch, Record};
+pub use number::sign_extend;
+
+use crate::field::Field;
+use crate::input::{Chunk, Filter};
+use crate::line::wrap::{Joined, MOST_CONTINUATIONS};
+use crate::line::{self, Line, Prefix};
+use crate::tables::{Tables, is_separator, kind};
+use recognise::{Found, Recogniser};
+
+/// An anchor can stand on a continuation line, so parsing starts this many lines above it.
+const LINES_ABOVE_ANCHOR: usize = 3;
+/// How far past its own end a chunk looks for such an anchor.
+const ANCHOR_OVERHANG: usize = 512;
+/// A message's detail lines end after this many in a row that add nothing.
+const MOST_IDLE_DETAILS: usize = 16;
+/// How far back `last message repeated` looks for the same host's line.
+const MOST_LINES_TO_REPEATED: usize = 16;
+
+/// Without a filter, every line is tried.
+pub fn parse(tables: &'static Tables, chunk: &Chunk, filter: Option<&Filter>) -> Batch {
+    let mut parser = ChunkParser {
+        tables,
+        chunk,
+        recogniser: Recogniser { tables },
+        batch: Batch::new(chunk),
+        lines: Vec::new(),
+        fields: Vec::new(),
+        trial: Vec::new(),
+    };
+    parser.run(filter);
+    parser.batch.finish(chunk)
+}
+
+struct ChunkParser<'a> {
+    tables: &'static Tables,
+    chunk: &'a Chunk<'a>,
+    recogniser: Recogniser,
+    batch: Batch,
+    /// The line in hand, and those after it that have been looked at.
+    lines: Vec<Line<'a>>,
+    fields: Vec<Field>,
+    trial: Vec<Field>,
+}
+
+/// A record's message, and the lines that it was read from.
+struct Reading {
+    found: Found,
+    prefix: Prefix,
+    /// The text that the spans point into, if it is not simply the first line.
+    joined: Option<String>,
+    lines: usize,
+}
+
+impl<'a> ChunkParser<'a> {
+    fn run(&mut self, filter: Option<&Filter>) {
+        let Chunk { bytes, own, .. } = self.chunk;
+        let mut cursor = line::first_start_from(bytes, own.start);
+        // Lines that start before this are parsed without asking the filter.
+        let mut open_until = 0;
+        while cursor < own.end {
+            if let Some(filter) = filter.filter(|_| cursor >= open_until) {
+                let Some(hit) = filter.find(&bytes[cursor..bytes.len().min(own.end + ANCHOR_OVERHANG)]) else { break };
+                open_until = cursor + hit + 1;
+                let above = |start: &usize| line::start_above(bytes, cursor, *start);
+                let starts = std::iter::successors(Some(line::start_of(bytes, cursor, cursor + hit)), above);
+                let start = starts.take(1 + LINES_ABOVE_ANCHOR).last().unwrap_or(cursor);
+                self.lines.retain(|line| line.start >= start && start == cursor);
+                cursor = start;
+            }
+            if self.lines.is_empty() {
+                self.lines.extend(Line::at(bytes, cursor));
+            }
+            if self.lines.first().is_none_or(|line| line.start >= own.end) {
+                break;
+            }
+            let used = self.read_record();
+            cursor = self.lines[used.unwrap_or(1) - 1].next;
+            self.lines.drain(..used.unwrap_or(1));
+            if used.is_some() {
+                // One line of ours is the best sign that the next is too.
+                open_until = open_until.max(cursor + 1);
+            }
+        }
+    }
+
+    fn look_at(&mut self, index: usize) -> Option<&Line<'a>> {
+        while self.lines.len() <= index {
+            self.lines.push(Line::at(self.chunk.bytes, self.lines.last()?.next)?);
+        }
+        self.lines.get(index)
+    }
+
+    /// Adds the record that starts at the line in hand, if one does, and tells how many lines it took.
+    fn read_record(&mut self) -> Option<usize> {
+        let mut reading = self.read_message()?;
+        self.batch.begin(&self.lines[..reading.lines], reading.joined.as_deref(), &self.fields, self.chunk);
+        let is_repeat = reading.found.message.is_some_and(|id| self.tables.message(id).kind == kind::REPEAT);
+        let repeated = is_repeat.then(|| self.repeated_line()).flatten();
+        reading.lines = self.read_details(&reading);
+        let end = self.lines[reading.lines - 1].next;
+        self.batch.end(&reading.found, &reading.prefix, end, repeated, self.chunk);
+        Some(reading.lines)
+    }
+
+    /// The best reading of the line in hand: alone, or joined to the lines that may continue it.
+    fn read_message(&mut self) -> Option<Reading> {
+        let head = &self.lines[0];
+        let alone = self.recogniser.recognise(&head.raw, &head.prefix, &mut self.fields);
+        let mut best = alone.map(|found| Reading { found, prefix: head.prefix, joined: None, lines: 1 });
+        let count = self.count_continuations(best.is_some());
+        if count == 0 {
+            return best;
+        }
+        let lines = &self.lines[..=count];
+        for (joined, cut_anywhere) in [(Some(Joined::between_words(lines)), false), (Joined::at_width(lines), true)] {
+            let Some(joined) = joined else { continue };
+            let prefix = Prefix::peel(&joined.text);
+            let Some(found) = self.recogniser.recognise(&joined.text, &prefix, &mut self.trial) else { continue };
+            let starts_here = joined.lines_up_to(found.start + 1) == 1
+                || (prefix.stamp.is_present() && found.start == prefix.message);
+            let used = joined.lines_up_to(found.end);
+            let known_before = best.as_ref().is_some_and(|best| best.found.message.is_some());
+            let gains = match (found.message.is_some(), known_before) {
+                (true, false) => true,
+                (false, true) => false,
+                // Gluing two lines is believed only if the message then fills the second.
+                (known, _) if cut_anywhere && !(known && joined.rest_of_line(found.end).bytes().all(is_separator)) => {
+                    false
+                }
+                _ => used > best.as_ref().map_or(0, |best| best.lines),
+            };
+            if starts_here && gains && (found.message.is_some() || !cut_anywhere) {
+                std::mem::swap(&mut self.fields, &mut self.trial);
+                best = Some(Reading { found, prefix, joined: Some(joined.text), lines: used });
+            }
+        }
+        best
+    }
+
+    /// A line with a time of its own continues nothing, unless the line above broke off inside its prefix.
+    fn count_continuations(&mut self, head_is_ours: bool) -> usize {
+        let head = &self.lines[0];
+        let only_prefix = head.text().is_empty();
+        let mut count = 0;
+        while count < MOST_CONTINUATIONS && self.look_at(count + 1).is_some() {
+            let next = &self.lines[count + 1];
+            let inside_head = count == 0 && !head_is_ours;
+            let stamped =
+                next.prefix.stamp.is_present() && !(inside_head && only_prefix && next.prefix.host.is_empty());
+            if stamped || (!inside_head && self.recogniser.has_envelope(next, &mut self.trial)) {
+                break;
+            }
+            count += 1;
+        }
+        count
+    }
+
+    /// Reads the detail lines under a message, and tells how many lines the record now has.
+    fn read_details(&mut self, reading: &Reading) -> usize {
+        let mut used = reading.lines;
+        let Some(message) = reading.found.message.map(|id| self.tables.message(id)) else { return used };
+        let mut unseen = message.details.to_vec();
+        let mut index = used;
+        while !unseen.is_empty() && index < used + MOST_IDLE_DETAILS && self.look_at(index).is_some() {
+            let line = &self.lines[index];
+            index += 1;
+            if !line.host().is_empty() && line.host() != self.lines[0].host() {
+                continue;
+            }
+            if let Some(place) = self.recogniser.detail(message, &unseen, line, &mut self.trial) {
+                unseen.remove(place);
+                self.batch.add_detail(line, &self.trial, self.chunk);
+                used = index;
+            } else if self.recogniser.recognise(&line.raw, &line.prefix, &mut self.trial).is_some() {
+                break;
+            }
+        }
+        used
+    }
+
+    /// Where the line starts that the repeat count in hand is about: the same host's nearest line above.
+    fn repeated_line(&self) -> Option<usize> {
+        let (bytes, marker) = (self.chunk.bytes, &self.lines[0]);
+        let above = std::iter::successors(Some(marker.start), |&start| line::start_above(bytes, 0, start));
+        above.skip(1).take(MOST_LINES_TO_REPEATED).find(|&start| {
+            Line::at(bytes, start).is_some_and(|line| line.start == start && [marker.host(), ""].contains(&line.host()))
+        })
+    }
+}

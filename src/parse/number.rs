@@ -1,0 +1,80 @@
+//! Reads a number as a hole says it is spelt, and refuses one that does not fit its field.
+
+use crate::field::Value;
+use crate::tables::Form;
+
+pub struct Number {
+    pub value: Value,
+    pub length: usize,
+    /// What the spelling proves of the radix of an `either` hole.
+    pub radix: Option<&'static str>,
+}
+
+/// `signed` is whether the field's space is one of 32-bit codes with a sign.
+pub fn read(input: &[u8], form: Form, bits: u8, signed: bool) -> Option<Number> {
+    let negative = input.first() == Some(&b'-');
+    let marked = form != Form::Dec && matches!(input[usize::from(negative)..], [b'0', b'x' | b'X', ..]);
+    let start = usize::from(negative) + 2 * usize::from(marked);
+    let body = &input[start..];
+    let all_ones = body.len() >= 4 && body[..4].eq_ignore_ascii_case(b"ffff");
+    let may_be_hex =
+        marked || form == Form::Hex || (!negative && (form == Form::Either || (form == Form::Num && all_ones)));
+    let (magnitude, count) = if may_be_hex { digits::<16>(body)? } else { digits::<10>(body)? };
+
+    // A negative code in hex has 8 or 16 digits. With any other count it was cut short.
+    if signed && may_be_hex && all_ones && count != 16 && (count != 8 || form == Form::Either) {
+        return None;
+    }
+    let length = start + count;
+    let mut radix = None;
+    if form == Form::Either && !marked {
+        match digits::<10>(body).filter(|&(_, decimal_count)| decimal_count == count) {
+            _ if negative => radix = Some("decimal"),
+            None => radix = Some("hex"),
+            Some((decimal, _)) if decimal != magnitude => {
+                let value =
+                    Value::Ambiguous { decimal: fit(decimal, false, bits, signed)?, hex: magnitude.cast_signed() };
+                return Some(Number { value, length, radix });
+            }
+            Some(_) => {}
+        }
+    }
+    Some(Number { value: Value::Number(fit(magnitude, negative, bits, signed)?), length, radix })
+}
+
+fn digits<const RADIX: u64>(input: &[u8]) -> Option<(u64, usize)> {
+    let (mut value, mut count) = (0_u64, 0);
+    while let Some(digit) =
+        input.get(count).map(|&byte| u64::from(DIGITS[usize::from(byte)])).filter(|&digit| digit < RADIX)
+    {
+        value = value.checked_mul(RADIX)?.checked_add(digit)?;
+        count += 1;
+    }
+    (count > 0).then_some((value, count))
+}
+
+static DIGITS: [u8; 256] = {
+    let mut table = [u8::MAX; 256];
+    let mut byte = 0;
+    while byte < table.len() {
+        if let Some(digit) = (byte as u8 as char).to_digit(16) {
+            table[byte] = digit as u8;
+        }
+        byte += 1;
+    }
+    table
+};
+
+fn fit(magnitude: u64, negative: bool, bits: u8, signed: bool) -> Option<i64> {
+    let value = if negative { 0_i64.checked_sub_unsigned(magnitude)? } else { magnitude.cast_signed() };
+    if signed {
+        let value = sign_extend(value);
+        return i32::try_from(value).is_ok().then_some(value);
+    }
+    (magnitude.checked_shr(bits.into()).unwrap_or(0) == 0).then_some(value)
+}
+
+/// An `int` printed without its sign: 4294967292 and 0xfffffffc are -4.
+pub fn sign_extend(value: i64) -> i64 {
+    u32::try_from(value).map_or(value, |low| i64::from(low.cast_signed()))
+}

@@ -1,0 +1,149 @@
+//! Turns findings and events into the report's model.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use chrono::{FixedOffset, Timelike};
+
+use super::model::*;
+use crate::describe::{Described, spell_number};
+use crate::diagnose::{Finding, Findings, Prose};
+use crate::field::{self, Plain};
+use crate::tables::{Certainty, Level, Show, Tables, key};
+use crate::time::{self, Known, SECOND, Wall};
+
+/// JSON readers hold numbers as doubles.
+const LARGEST_EXACT: u64 = 1 << 53;
+
+pub fn diagnoses(tables: &'static Tables, findings: &Findings) -> Vec<Diagnosis> {
+    let mut ordered: Vec<&Finding> = findings.list.iter().collect();
+    ordered.sort_by_key(|finding| (finding.first().scope.0, finding.first().order));
+    ordered.into_iter().map(|finding| diagnosis(tables, finding)).collect()
+}
+
+fn diagnosis(tables: &'static Tables, finding: &Finding) -> Diagnosis {
+    let Prose { title, explanation, next_steps } = Prose::new(tables, finding);
+    let first = finding.first();
+    let mut related: Vec<_> =
+        finding.related().filter(|&found| !finding.examples.iter().any(|own| Arc::ptr_eq(own, found))).collect();
+    related.sort_by_key(|found| found.order);
+    related.dedup_by_key(|found| found.order);
+    let grouped = |&key| Some((tables.field(key).name.to_owned(), Described::find(tables, first, key)?.words()));
+    Diagnosis {
+        rule: finding.rule.id.to_owned(),
+        severity: finding.rule.severity.into(),
+        confidence: finding.confidence.into(),
+        title,
+        explanation,
+        next_steps,
+        host: first.host.as_deref().map(str::to_owned),
+        group: finding.rule.group.iter().filter_map(grouped).filter(|(name, _)| !name.starts_with('_')).collect(),
+        count: finding.count,
+        first: first.time.into(),
+        last: finding.last.into(),
+        evidence: finding.examples.iter().chain(related).map(|found| event(tables, found)).collect(),
+    }
+}
+
+pub fn event(tables: &'static Tables, event: &crate::event::Event) -> Event {
+    let line = |&(line, raw): &(u64, field::Span)| Line {
+        path: event.path.to_string(),
+        line,
+        raw: raw.of(&event.text).to_owned(),
+    };
+    Event {
+        lines: event.lines.iter().map(line).collect(),
+        time: event.time.into(),
+        host: event.host.as_deref().map(str::to_owned),
+        component: tables.component(event.component).name.to_owned(),
+        kind: tables.kind(event.kind).name.to_owned(),
+        count: event.count,
+        fields: fields(tables, event),
+    }
+}
+
+/// A field whose name starts with `_` is working material, and is not shown.
+fn fields(tables: &'static Tables, event: &crate::event::Event) -> BTreeMap<String, Field> {
+    let mut shown = BTreeMap::new();
+    for own in &event.fields {
+        let described = Described::new(tables, event, own);
+        let (name, field) = match (own.key, tables.field(own.key).name) {
+            (key::_CODE, _) => ("code", field(event, &described)),
+            (key::_PAIR, _) => {
+                let (name, value) = described.raw().split_once('=').unwrap_or_default();
+                let value = value.trim().to_owned();
+                (name.trim(), Field { raw: Some(value.clone()), value: Some(Value::Text(value)), ..Field::default() })
+            }
+            (_, name) if name.starts_with('_') => continue,
+            (_, name) => (name, field(event, &described)),
+        };
+        let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}_{number}")));
+        shown.extend(names.find(|name| !shown.contains_key(name)).map(|name| (name, field)));
+    }
+    shown
+}
+
+fn field(event: &crate::event::Event, described: &Described) -> Field {
+    let space = described.space();
+    let value = match (described.field.value, event.fields().plain_of(described.field)) {
+        (field::Value::OneOf(_) | field::Value::Ambiguous { .. }, _) => None,
+        (_, Plain::Text(_)) => Some(Value::Text(described.words())),
+        (_, Plain::Number(number)) => Some(match space.map(|space| space.show) {
+            Some(Show::Handle | Show::Guid) => Value::Text(spell_number(space, number)),
+            _ if number.unsigned_abs() > LARGEST_EXACT => Value::Text(format!("{number:#x}")),
+            _ => Value::Number(number),
+        }),
+    };
+    Field {
+        raw: Some(described.raw().replace('\n', " ")).filter(|raw| !raw.is_empty()),
+        value,
+        space: space.map(|space| space.name.to_owned()),
+        symbol: described.code().map(|code| code.name.to_owned()),
+        meaning: described.meaning(),
+        candidates: described.candidates().into_iter().map(str::to_owned).collect(),
+    }
+}
+
+impl From<time::Time> for Time {
+    fn from(time: time::Time) -> Self {
+        Time {
+            wall: time.wall.and_then(spell_wall),
+            uptime: time.uptime.map(|micros| micros as f64 / SECOND as f64),
+            boot: Some(time.boot).filter(|&boot| boot > 0),
+        }
+    }
+}
+
+fn spell_wall(wall: Wall) -> Option<String> {
+    let format = match wall.known {
+        Known::Everything => "%Y-%m-%dT%H:%M:%S",
+        Known::AllButYear => "--%m-%dT%H:%M:%S",
+        Known::Minute => "--%m-%dT%H:%M",
+        Known::TimeOfDay => "%H:%M:%S",
+        Known::Estimate => return None,
+    };
+    let micros = wall.at.nanosecond() / 1000;
+    let fraction = if micros == 0 { String::new() } else { format!(".{micros:06}") };
+    let zone = wall.offset.and_then(FixedOffset::east_opt).map(|zone| zone.to_string()).unwrap_or_default();
+    Some(format!("{}{fraction}{zone}", wall.at.format(format)))
+}
+
+impl From<Level> for Severity {
+    fn from(level: Level) -> Self {
+        match level {
+            Level::Info => Severity::Info,
+            Level::Warning => Severity::Warning,
+            Level::Error => Severity::Error,
+        }
+    }
+}
+
+impl From<Certainty> for Confidence {
+    fn from(certainty: Certainty) -> Self {
+        match certainty {
+            Certainty::Possible => Confidence::Possible,
+            Certainty::Likely => Confidence::Likely,
+            Certainty::Certain => Confidence::Certain,
+        }
+    }
+}

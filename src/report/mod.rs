@@ -1,0 +1,20 @@
+//! The report, and one module for each form of it. Every form is written from the model alone.
+
+mod build;
+mod fleet;
+mod model;
+mod systems;
+pub mod text;
+pub mod wording;
+
+pub use build::{diagnoses, event};
+pub use model::*;
+pub use systems::Systems;
+
+pub fn to_json(report: &Report) -> String {
+    serde_json::to_string_pretty(report).expect("the model has only string keys") + "\n"
+}
+
+pub fn schema() -> String {
+    format!("{:#}\n", schemars::schema_for!(Report).as_value())
+}

@@ -1,0 +1,34 @@
+//! Collects the kernel, driver and firmware levels that events state.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::model::System;
+use crate::describe::Described;
+use crate::event::Event;
+use crate::tables::{Tables, key, kind};
+
+#[derive(Clone, Default)]
+pub struct Systems(BTreeMap<Option<Arc<str>>, System>);
+
+impl Systems {
+    /// A boot banner's `version` is the kernel's. Another message says whose it is by setting `_driver` or `_firmware`.
+    pub fn note(&mut self, tables: &'static Tables, event: &Event) {
+        let Some(version) = Described::find(tables, event, key::VERSION) else { return };
+        let fields = event.fields();
+        let (kernel, driver, firmware) =
+            (event.kind == kind::BOOT, fields.string(key::_DRIVER), fields.string(key::_FIRMWARE));
+        if !kernel && driver.is_none() && firmware.is_none() {
+            return;
+        }
+        let system = self.0.entry(event.host.clone()).or_default();
+        system.host = event.host.as_deref().map(str::to_owned);
+        system.kernel = kernel.then(|| version.words()).or(system.kernel.take());
+        system.drivers.extend(driver.map(|name| (name.to_owned(), version.words())));
+        system.firmware.extend(firmware.map(|name| (name.to_owned(), version.words())));
+    }
+
+    pub fn into_list(self) -> Vec<System> {
+        self.0.into_values().collect()
+    }
+}

@@ -1,0 +1,141 @@
+//! The condition language: `call == H_MODIFY_QP and (down or not up)`.
+
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take_till, take_while1};
+use nom::character::complete::multispace0;
+use nom::combinator::{all_consuming, opt, verify};
+use nom::multi::separated_list1;
+use nom::sequence::{delimited, preceded, terminated};
+use nom::{IResult, Parser};
+
+use super::super::model::*;
+use super::{Builder, Checked, flaw, leak};
+
+const OPERATORS: [(&str, Operator); 7] = [
+    ("==", Operator::Equal),
+    ("!=", Operator::Unequal),
+    ("<", Operator::Less),
+    ("<=", Operator::AtMost),
+    (">", Operator::Greater),
+    (">=", Operator::AtLeast),
+    ("has", Operator::Has),
+];
+
+enum Syntax<'a> {
+    Or(Vec<Syntax<'a>>),
+    And(Vec<Syntax<'a>>),
+    Not(Box<Syntax<'a>>),
+    Test(&'a str, Option<(&'a str, &'a str)>),
+    In(&'a str, Vec<&'a str>),
+}
+
+fn token(input: &str) -> IResult<&str, &str> {
+    let name = take_while1(|next: char| next.is_ascii_alphanumeric() || "_-./".contains(next));
+    let quoted = delimited(tag("'"), take_till(|next| next == '\''), tag("'"));
+    let sign = alt((take_while1(|next| "=!<>".contains(next)), tag("("), tag(")"), tag(",")));
+    preceded(multispace0, alt((name, quoted, sign))).parse(input)
+}
+
+fn keyword<'a>(word: &'static str) -> impl Parser<&'a str, Output = &'a str, Error = nom::error::Error<&'a str>> {
+    verify(token, move |found: &str| found == word)
+}
+
+fn alternatives(input: &str) -> IResult<&str, Syntax<'_>> {
+    separated_list1(keyword("or"), separated_list1(keyword("and"), test).map(Syntax::And)).map(Syntax::Or).parse(input)
+}
+
+fn test(input: &str) -> IResult<&str, Syntax<'_>> {
+    let operator = verify(token, |found: &str| found == "before" || OPERATORS.iter().any(|(sign, _)| *sign == found));
+    let values = delimited((keyword("in"), keyword("(")), separated_list1(keyword(","), token), keyword(")"));
+    alt((
+        preceded(keyword("not"), test).map(|inner| Syntax::Not(Box::new(inner))),
+        delimited(keyword("("), alternatives, keyword(")")),
+        (token, values).map(|(term, values)| Syntax::In(term, values)),
+        (token, opt((operator, token))).map(|(term, comparison)| Syntax::Test(term, comparison)),
+    ))
+    .parse(input)
+}
+
+pub(super) fn integer(text: &str) -> Option<i64> {
+    match text.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok().map(u64::cast_signed),
+        None => text.parse().ok(),
+    }
+}
+
+/// One condition stands for itself, which saves a call for every event tested.
+fn combine(parts: List<Condition>, wrap: fn(List<Condition>) -> Condition) -> Condition {
+    if let [only] = *parts { only } else { wrap(parts) }
+}
+
+impl Builder {
+    /// A missing condition always holds.
+    pub(super) fn condition(&self, text: Option<&str>, links: &[&str]) -> Checked<Condition> {
+        let Some(text) = text else { return Ok(Condition::All(List::default())) };
+        let Ok((_, syntax)) = all_consuming(terminated(alternatives, multispace0)).parse(text) else {
+            let allowed =
+                "FIELD, FIELD == != < <= > >= has VALUE, FIELD in (A, B), joined by and, or, not and brackets";
+            return flaw(text, format!("cannot read the condition `{text}`; allowed here: {allowed}"));
+        };
+        self.resolve(&syntax, links).or_else(|inner| flaw(text, inner.reason))
+    }
+
+    fn resolve(&self, syntax: &Syntax, links: &[&str]) -> Checked<Condition> {
+        let each = |parts: &[Syntax]| parts.iter().map(|part| self.resolve(part, links)).collect::<Checked<List<_>>>();
+        Ok(match syntax {
+            Syntax::Or(parts) => combine(each(parts)?, Condition::Any),
+            Syntax::And(parts) => combine(each(parts)?, Condition::All),
+            Syntax::Not(inner) => Condition::NoneOf(each(std::slice::from_ref(inner))?),
+            Syntax::Test(term, None) => Condition::Present(self.term(term, links)?),
+            Syntax::Test(first, Some(("before", second))) => {
+                Condition::Precedes(link(first, links)?, link(second, links)?)
+            }
+            Syntax::Test(term, Some((sign, value))) => self.comparison(term, sign, value, links)?,
+            Syntax::In(term, values) => Condition::Any(
+                values.iter().map(|value| self.comparison(term, "==", value, links)).collect::<Checked<_>>()?,
+            ),
+        })
+    }
+
+    fn comparison(&self, term: &str, sign: &str, value: &str, links: &[&str]) -> Checked<Condition> {
+        let term = self.term(term, links)?;
+        let operator = OPERATORS.iter().find(|(known, _)| *known == sign).map_or(Operator::Equal, |&(_, found)| found);
+        let readings: List<_> = (0..)
+            .zip(&self.spaces)
+            .filter_map(|(index, space)| {
+                let code = space.codes.iter().find(|code| code.name == value)?;
+                Some((SpaceId(index), code.value, code.through))
+            })
+            .collect();
+        let number = integer(value);
+        if let (Aspect::Named(key), None, []) = (term.aspect, number, readings.0)
+            && let Some(space) = self.usual_space(key)
+            && !self.spaces[usize::from(space.0)].codes.is_empty()
+        {
+            self.code_value(space, value)?;
+        }
+        Ok(Condition::Compare(term, operator, Operand { text: leak(value), number, readings }))
+    }
+
+    /// `FIELD`, `count`, `LINK`, `LINK.FIELD`, `LINK.count` or `LINK.gap`.
+    pub(super) fn term(&self, text: &str, links: &[&str]) -> Checked<Term> {
+        let (link, name) = match text.split_once('.') {
+            Some((name, aspect)) => (Some(link(name, links)?), aspect),
+            None if links.contains(&text) => (Some(link(text, links)?), "count"),
+            None => (None, text),
+        };
+        let aspect = match name {
+            "count" => Aspect::Count,
+            "gap" if link.is_some() => Aspect::Gap,
+            _ => Aspect::Named(self.key(name)?),
+        };
+        Ok(Term { link, aspect })
+    }
+}
+
+fn link(name: &str, links: &[&str]) -> Checked<u8> {
+    match links.iter().position(|link| *link == name) {
+        Some(index) => Ok(index as u8),
+        None => super::unknown("link", name, links.iter().copied()),
+    }
+}

@@ -1,0 +1,254 @@
+//! A table file as it is written. `docs/tables.md` describes every key.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::super::model::{Certainty, Level, Show, Side};
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct File {
+    #[serde(rename = "format")]
+    _format: Option<i64>,
+    pub defaults: Defaults,
+    /// Field names that have a default space, or that only Rust sets ("").
+    pub fields: BTreeMap<String, Spanned<String>>,
+    pub phrases: BTreeMap<String, Many<Sentence>>,
+    pub space: Vec<Spanned<Space>>,
+    pub call: Vec<Spanned<Call>>,
+    pub kind: Vec<Spanned<Kind>>,
+    pub component: Vec<Spanned<Component>>,
+    pub sequence: Vec<Spanned<Sequence>>,
+    pub message: Vec<Spanned<Message>>,
+    pub derive: Vec<Spanned<Derive>>,
+    pub rule: Vec<Spanned<Rule>>,
+    pub topic: Vec<Spanned<Topic>>,
+}
+
+/// One value or a list of them.
+#[derive(Deserialize, Clone)]
+#[serde(untagged, expecting = "a string, or a list of them")]
+pub enum Many<T> {
+    List(Vec<T>),
+    One(T),
+}
+
+impl<T> Default for Many<T> {
+    fn default() -> Self {
+        Many::List(Vec::new())
+    }
+}
+
+impl<T> std::ops::Deref for Many<T> {
+    type Target = [T];
+    fn deref(&self) -> &[T] {
+        match self {
+            Many::List(items) => items,
+            Many::One(item) => std::slice::from_ref(item),
+        }
+    }
+}
+
+/// What the file's messages and rules have unless they say otherwise.
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Defaults {
+    pub component: Option<String>,
+    pub kind: Option<String>,
+    pub sequence: Option<String>,
+    pub source: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Space {
+    pub name: String,
+    pub title: String,
+    #[serde(default)]
+    pub source: String,
+    #[serde(default)]
+    pub show: Show,
+    #[serde(default)]
+    pub signed: bool,
+    #[serde(default)]
+    pub absolute: bool,
+    #[serde(default)]
+    pub flags: bool,
+    #[serde(default)]
+    pub by_number: bool,
+    #[serde(default)]
+    pub codes: Vec<Code>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Code {
+    pub value: Option<i64>,
+    /// In place of `value`, for a flag: bit 0 is the most significant of 64.
+    pub ibm_bit: Option<u8>,
+    pub through: Option<i64>,
+    pub name: String,
+    #[serde(default)]
+    pub aliases: Vec<String>,
+    #[serde(default)]
+    pub meaning: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Call {
+    pub name: String,
+    pub opcode: i64,
+    pub purpose: String,
+    pub source: String,
+    #[serde(default)]
+    pub aliases: Vec<String>,
+    #[serde(default)]
+    pub arguments: Vec<String>,
+    #[serde(default)]
+    pub expected: Vec<String>,
+    #[serde(default)]
+    pub statuses: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Kind {
+    pub name: String,
+    pub state: Option<Vec<String>>,
+    #[serde(default)]
+    pub resets: Vec<String>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Component {
+    pub name: String,
+    pub prefixes: Vec<String>,
+    pub anchors: Vec<String>,
+    pub bare: bool,
+    pub fabric: bool,
+    pub pairs: BTreeMap<String, String>,
+    pub remember: Vec<String>,
+    pub candidates: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sequence {
+    pub name: String,
+    pub agree: Vec<String>,
+    pub within: u32,
+    #[serde(default)]
+    pub migrates: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Message {
+    pub pattern: Many<String>,
+    pub example: String,
+    pub component: Option<String>,
+    pub kind: Option<String>,
+    pub source: Option<String>,
+    pub bare: Option<bool>,
+    pub when: Option<String>,
+    pub sequence: Option<String>,
+    pub step: Option<u8>,
+    #[serde(default)]
+    pub opens: bool,
+    #[serde(default)]
+    pub again: bool,
+    #[serde(default)]
+    pub function: Many<String>,
+    #[serde(default)]
+    pub details: Vec<String>,
+    #[serde(default)]
+    pub set: BTreeMap<String, Constant>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a number, a name, or a list of names")]
+pub enum Constant {
+    Number(i64),
+    Text(String),
+    OneOf(Vec<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Derive {
+    #[serde(default)]
+    pub on: Many<String>,
+    pub when: Option<String>,
+    #[serde(default)]
+    pub take: BTreeMap<String, String>,
+    #[serde(default)]
+    pub set: BTreeMap<String, Constant>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    pub id: String,
+    pub about: Option<String>,
+    pub severity: Level,
+    pub confidence: Option<Certainty>,
+    pub likely_if: Option<String>,
+    #[serde(default)]
+    pub on: Many<String>,
+    #[serde(default)]
+    pub priority: i8,
+    #[serde(default)]
+    pub also: bool,
+    pub when: Option<String>,
+    #[serde(default)]
+    pub link: BTreeMap<String, Link>,
+    pub needs: Option<String>,
+    pub unless: Option<String>,
+    #[serde(default)]
+    pub group: Vec<String>,
+    pub title: Many<Sentence>,
+    pub explanation: Many<Sentence>,
+    pub next: Many<Sentence>,
+    pub source: Option<String>,
+    pub trigger: String,
+    pub near_miss: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Link {
+    pub on: Many<String>,
+    pub side: Side,
+    pub when: Option<String>,
+    pub within: Option<u32>,
+    pub events: Option<u32>,
+    #[serde(default)]
+    pub same: Vec<String>,
+    #[serde(default)]
+    pub absorb: bool,
+    #[serde(default)]
+    pub ends: bool,
+}
+
+#[derive(Deserialize, Clone)]
+#[serde(untagged, deny_unknown_fields, expecting = "a string, or { if = \"condition\", say = \"text\" }")]
+pub enum Sentence {
+    Always(String),
+    Conditional {
+        #[serde(rename = "if")]
+        when: String,
+        say: String,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Topic {
+    pub names: Vec<String>,
+    pub text: String,
+    pub source: String,
+}

@@ -1,0 +1,93 @@
+//! Loads rules.
+
+use super::super::model::*;
+use super::file::{self, Defaults};
+use super::{Builder, Checked, flaw, leak};
+
+/// How many events a link looks across where the log has no times, unless it says otherwise.
+const UNTIMED_WINDOW: u32 = 10;
+
+impl Builder {
+    pub(super) fn add_rule(&mut self, entry: &file::Rule, defaults: &Defaults) -> Checked<()> {
+        let well_formed =
+            |part: &str| !part.is_empty() && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        if !entry.id.split_once('/').is_some_and(|(family, name)| well_formed(family) && well_formed(name)) {
+            let allowed = "FAMILY/NAME in lower-case letters, digits and -";
+            return flaw(&entry.id, format!("`{}` is no rule id; allowed here: {allowed}", entry.id));
+        }
+        if self.rules.iter().any(|rule| rule.id == entry.id) {
+            return flaw(&entry.id, format!("the rule `{}` is defined twice", entry.id));
+        }
+        let links: Vec<&str> = entry.link.keys().map(String::as_str).collect();
+        let optional =
+            |text: &Option<String>| text.as_deref().map(|text| self.condition(Some(text), &links)).transpose();
+        let title = self.sentences(&entry.title, &links)?;
+        let explanation = self.sentences(&entry.explanation, &links)?;
+        let next = self.sentences(&entry.next, &links)?;
+        let rule = Rule {
+            id: leak(&entry.id),
+            about: leak(entry.about.as_deref().unwrap_or_default()),
+            severity: entry.severity,
+            confidence: entry.confidence.unwrap_or(Certainty::Certain),
+            likely_if: optional(&entry.likely_if)?,
+            on: self.kind_ids(&entry.on, defaults)?,
+            priority: entry.priority,
+            also: entry.also,
+            when: self.condition(entry.when.as_deref(), &[])?,
+            links: entry.link.iter().map(|(name, link)| self.link(name, link, defaults)).collect::<Checked<_>>()?,
+            needs: self.condition(entry.needs.as_deref(), &links)?,
+            unless: optional(&entry.unless)?,
+            group: self.keys(&entry.group)?,
+            sampled: quoted_fields([title, explanation, next]),
+            title,
+            explanation,
+            next,
+            source: leak(entry.source.as_deref().or(defaults.source.as_deref()).unwrap_or_default()),
+            trigger: leak(&entry.trigger),
+            near_miss: leak(&entry.near_miss),
+        };
+        self.rules.push(rule);
+        Ok(())
+    }
+
+    fn link(&self, name: &str, entry: &file::Link, defaults: &Defaults) -> Checked<Link> {
+        let on = self.kind_ids(&entry.on, defaults)?;
+        if entry.side == Side::State {
+            if on.iter().any(|kind| self.kinds[usize::from(kind.0)].state.is_none()) {
+                let stateful = self.kinds.iter().filter(|kind| kind.state.is_some()).map(|kind| kind.name);
+                return super::unknown("kind with a state", &entry.on.join(", "), stateful);
+            }
+        } else if entry.within.is_none() {
+            return flaw(name, format!("the link `{name}` lacks `within`; allowed here: a number of seconds"));
+        }
+        if (entry.absorb || entry.ends) && matches!(entry.side, Side::Before | Side::State) {
+            return flaw(name, "`absorb` and `ends` act on later events; allowed here: side = \"after\" or \"around\"");
+        }
+        Ok(Link {
+            on,
+            when: self.condition(entry.when.as_deref(), &[])?,
+            side: entry.side,
+            within: entry.within.unwrap_or(0),
+            events: entry.events.unwrap_or(UNTIMED_WINDOW),
+            same: self.keys(&entry.same)?,
+            absorb: entry.absorb,
+            ends: entry.ends,
+        })
+    }
+}
+
+fn quoted_fields(prose: [List<Sentence>; 3]) -> List<Key> {
+    let parts = prose.iter().flat_map(List::iter).flat_map(|sentence| sentence.parts.iter());
+    let mut keys: Vec<Key> = parts
+        .filter_map(|part| match part {
+            Part::Quote(term, _) | Part::Plural(term, ..) => match (term.link, term.aspect) {
+                (None, Aspect::Named(key)) => Some(key),
+                _ => None,
+            },
+            Part::Words(_) => None,
+        })
+        .collect();
+    keys.sort_unstable();
+    keys.dedup();
+    keys.into_iter().collect()
+}

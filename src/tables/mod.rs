@@ -1,0 +1,76 @@
+//! Typed look-ups into the tables, for every stage.
+
+pub mod load;
+mod model;
+
+pub use generated::{BUILT_IN, component, key, kind, space};
+pub use model::*;
+
+mod generated {
+    use super::model::{Aspect::*, Certainty::*, Condition::*, Fixed::*, Form::*, Level::*, Operator::*};
+    use super::model::{Part::*, Piece::*, Show::*, Side::*, View::*, *};
+
+    include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+}
+
+macro_rules! lookups {
+    ($($method:ident: $id:ty => $list:ident: $entry:ty,)*) => {
+        impl Tables {$(
+            pub fn $method(&self, id: $id) -> &'static $entry {
+                &self.$list.0[usize::from(id.0)]
+            }
+        )*}
+    };
+}
+
+lookups! {
+    field: Key => fields: FieldName,
+    space: SpaceId => spaces: Space,
+    kind: KindId => kinds: Kind,
+    component: ComponentId => components: Component,
+    sequence: SequenceId => sequences: Sequence,
+    message: MessageId => messages: Message,
+    rule: RuleId => rules: Rule,
+}
+
+impl Tables {
+    pub fn call(&self, opcode: i64) -> Option<&'static Call> {
+        self.calls.binary_search_by_key(&opcode, |call| call.opcode).ok().map(|index| &self.calls.0[index])
+    }
+
+    pub fn rule_named(&self, id: &str) -> Option<&'static Rule> {
+        self.rules.iter().find(|rule| rule.id == id)
+    }
+}
+
+impl Space {
+    /// The name of a value. A set of flags has one only if it is a single flag.
+    pub fn code(&self, value: i64) -> Option<&'static Code> {
+        let value = if self.absolute { value.wrapping_abs() } else { value };
+        self.codes.iter().find(|code| (code.value..=code.through).contains(&value))
+    }
+
+    pub fn code_named(&self, name: &str) -> Option<&'static Code> {
+        self.codes.iter().find(|code| code.names().any(|known| same_name(known, name)))
+    }
+}
+
+impl Code {
+    pub fn names(&self) -> impl Iterator<Item = Str> {
+        std::iter::once(self.name).chain(self.aliases.iter().copied())
+    }
+}
+
+impl Call {
+    pub fn meaning_of(&self, status: &str) -> Option<Str> {
+        self.statuses.iter().find(|(name, _)| *name == status).map(|&(_, meaning)| meaning)
+    }
+}
+
+/// Headers have spelt one name as `H_NoMem` and as `H_NO_MEM`.
+pub fn same_name(left: &str, right: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(left).eq(letters(right))
+}

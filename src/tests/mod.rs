@@ -1,0 +1,15 @@
+//! Tests that need the crate's insides. Those that drive the binary are in `tests/`.
+
+mod entries;
+
+use crate::report::{self, Report};
+use crate::scan;
+use crate::tables::BUILT_IN;
+
+pub fn report_on(log: &str) -> Report {
+    scan::report_on(&BUILT_IN, log.as_bytes())
+}
+
+pub fn events_in(log: &str) -> Vec<report::Event> {
+    scan::events_in(&BUILT_IN, log.as_bytes()).iter().map(|event| report::event(&BUILT_IN, event)).collect()
+}
