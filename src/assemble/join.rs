@@ -52,7 +52,7 @@ impl Newcomer<'_> {
         let in_order = open
             .step
             .is_some_and(|last| last.number < self.step.number || (last.number == self.step.number && self.step.again));
-        let window = i64::from(sequence.within) * SECOND + self.time.slack();
+        let window = i64::from(sequence.within) * SECOND + self.time.slack().max(open.event.time.slack());
         in_order
             && open.event.lines.len() < MOST_LINES
             && open.event.time.until(&self.time).is_none_or(|gap| gap.abs() <= window)

@@ -137,7 +137,7 @@ impl<'a> ChunkParser<'a> {
                 (known, _) if cut_anywhere && !(known && joined.rest_of_line(found.end).bytes().all(is_separator)) => {
                     false
                 }
-                _ => used > best.as_ref().map_or(0, |best| best.lines),
+                _ => (used, self.trial.len()) > best.as_ref().map_or((0, 0), |best| (best.lines, self.fields.len())),
             };
             if starts_here && gains && (found.message.is_some() || !cut_anywhere) {
                 std::mem::swap(&mut self.fields, &mut self.trial);
