@@ -17,6 +17,7 @@ mod line;
 mod parse;
 mod report;
 mod scan;
+mod selection;
 mod site;
 mod tables;
 mod time;

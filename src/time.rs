@@ -66,7 +66,11 @@ impl Time {
 
     /// How far a distance from this time can be off because the stamp is coarse.
     pub fn slack(&self) -> i64 {
-        if self.wall.is_some_and(|wall| wall.known == Known::Minute) { 60 * SECOND } else { 0 }
+        if self.wall.is_some_and(|wall| matches!(wall.known, Known::Minute | Known::Estimate)) {
+            60 * SECOND
+        } else {
+            0
+        }
     }
 }
 

@@ -28,6 +28,11 @@ fn a_missing_file_is_named_and_the_others_are_reported() {
 }
 
 #[test]
+fn an_option_before_another_command_is_not_ignored() {
+    assert!(stderr(&["--format", "json", "list"], 2).contains("after the command `list`"));
+}
+
+#[test]
 fn empty_input_is_not_called_clean() {
     assert!(stdout(&[], "").contains("The input was empty"));
     assert!(

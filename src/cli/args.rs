@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::report::Severity;
 
@@ -16,7 +18,7 @@ Exit status: 0 done, whatever was found; 1 --fail-on was met; 2 a wrong call, or
 
 /// Turns IBM eHCA, POWER hypervisor and InfiniBand errors into plain diagnoses
 #[derive(Parser)]
-#[command(name = "hcadiag", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(name = "hcadiag", version, after_help = EXAMPLES)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -25,6 +27,20 @@ pub struct Cli {
     /// Add a site's own messages and rules; may be repeated
     #[arg(long, value_name = "FILE", global = true)]
     pub rules: Vec<PathBuf>,
+}
+
+impl Cli {
+    /// A scan's option before another command would be taken and ignored, so it is refused.
+    pub fn from_process() -> Self {
+        let mut command = Cli::command();
+        let matches = command.get_matches_mut();
+        let is_given = |option: &&Arg| matches.value_source(option.get_id().as_str()) == Some(ValueSource::CommandLine);
+        let misplaced = command.get_arguments().filter(|option| !option.is_global_set()).find(is_given);
+        if let Some((name, option)) = matches.subcommand_name().zip(misplaced.map(Arg::to_string)) {
+            command.error(ErrorKind::ArgumentConflict, format!("put {option} after the command `{name}`")).exit();
+        }
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
 }
 
 #[derive(Subcommand)]
@@ -44,6 +60,8 @@ pub enum Command {
         /// Without it, the tables are named
         table: Option<String>,
     },
+    /// Join the JSON reports of separate hosts into one
+    Merge(MergeArgs),
     /// Print the JSON Schema of the report
     Schema,
 }
@@ -62,6 +80,8 @@ pub struct InputArgs {
 pub struct ScanArgs {
     #[command(flatten)]
     pub input: InputArgs,
+    #[command(flatten)]
+    pub filter: FilterArgs,
     /// Leave out a rule's diagnoses; may be repeated
     #[arg(long, value_name = "RULE")]
     pub mute: Vec<String>,
@@ -73,6 +93,30 @@ pub struct ScanArgs {
 pub struct EventsArgs {
     #[command(flatten)]
     pub input: InputArgs,
+    #[command(flatten)]
+    pub filter: FilterArgs,
+}
+
+#[derive(Args)]
+pub struct MergeArgs {
+    /// Reports written with --format json; - is standard input
+    #[arg(value_name = "REPORT", required = true)]
+    pub reports: Vec<PathBuf>,
+    #[command(flatten)]
+    pub report: ReportArgs,
+}
+
+#[derive(Args)]
+pub struct FilterArgs {
+    /// Only this host, or these: node1,node[07-12]; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub host: Vec<String>,
+    /// Only events from this time on: 2025-06-11, '2025-06-11 09:41', or 'Jun 11' for logs without years
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<String>,
+    /// Only events up to this time; a date alone includes that day
+    #[arg(long, value_name = "TIME")]
+    pub until: Option<String>,
 }
 
 #[derive(Args)]

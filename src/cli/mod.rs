@@ -1,6 +1,7 @@
 //! The commands and their exit statuses.
 
 mod args;
+mod merge;
 mod output;
 mod reference;
 mod scan;
@@ -8,13 +9,12 @@ mod scan;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-
-use clap::Parser;
 
 use crate::input::decode;
 use crate::report::{self, wording::inert};
+use crate::scan::STANDARD_INPUT;
 use crate::site;
 use crate::tables::{BUILT_IN, Tables};
 use args::{Cli, Command};
@@ -32,7 +32,7 @@ type Outcome<T = Status> = Result<T, String>;
 
 /// Runs the `hcadiag` command with the process's arguments and streams.
 pub fn run() -> ExitCode {
-    ExitCode::from(dispatch(Cli::parse()).unwrap_or_else(complain) as u8)
+    ExitCode::from(dispatch(Cli::from_process()).unwrap_or_else(complain) as u8)
 }
 
 fn dispatch(cli: Cli) -> Outcome {
@@ -42,6 +42,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Events(args) => scan::events(tables, args),
         Command::Explain { words } => reference::explain(tables, &words),
         Command::List { table } => reference::list(tables, table.as_deref()),
+        Command::Merge(args) => merge::merge(args),
         Command::Schema => output::print(&report::schema()).map(|()| Status::Done),
     }
 }
@@ -51,11 +52,16 @@ fn tables(site_files: &[PathBuf]) -> Outcome<&'static Tables> {
         return Ok(&BUILT_IN);
     }
     let read = |path: &PathBuf| {
-        let (name, mut text) = (path.display().to_string(), String::new());
-        let read = File::open(path).and_then(|file| decode(file).read_to_string(&mut text));
-        read.map_err(|error| format!("{name}: {error}")).map(|_| (name, text))
+        let name = path.display().to_string();
+        read_text(path).map_err(|error| format!("{name}: {error}")).map(|text| (name, text))
     };
     site::load(&site_files.iter().map(read).collect::<Outcome<Vec<_>>>()?).map_err(|mistake| mistake.to_string())
+}
+
+fn read_text(path: &Path) -> io::Result<String> {
+    let reader: Box<dyn Read> =
+        if path == Path::new(STANDARD_INPUT) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    io::read_to_string(decode(reader))
 }
 
 fn complain(message: impl Display) -> Status {

@@ -3,12 +3,13 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
-use super::args::{EventsArgs, Format, InputArgs, ReportArgs, ScanArgs};
+use super::args::{EventsArgs, FilterArgs, Format, InputArgs, ReportArgs, ScanArgs};
 use super::{Outcome, Status, complain, output};
 use crate::explain::suggestion;
 use crate::report::wording::input_name;
 use crate::report::{self, Input, Options, Report};
-use crate::scan::{Diagnoser, STANDARD_INPUT, Scan, Selection};
+use crate::scan::{Diagnoser, STANDARD_INPUT, Scan};
+use crate::selection::Selection;
 use crate::tables::Tables;
 
 const NO_INPUT: &str = "\
@@ -20,8 +21,8 @@ To paste a log, run `hcadiag -` and end with Ctrl-D. `hcadiag --help` has more."
 
 pub fn scan(tables: &'static Tables, args: ScanArgs) -> Outcome {
     let paths = paths(&args.input)?;
-    let options = Options { assume_host: args.input.assume_host.clone(), mute: muted(tables, args.mute)? };
-    let mut diagnoser = Diagnoser::new(tables, Selection { options });
+    let selection = selection(&args.input, args.filter, muted(tables, args.mute)?)?;
+    let mut diagnoser = Diagnoser::new(tables, selection);
     let mut scan = Scan::new(tables, args.input.assume_host, |event| diagnoser.push(event));
     scan.read_paths(&paths);
     let inputs = scan.finish();
@@ -30,8 +31,12 @@ pub fn scan(tables: &'static Tables, args: ScanArgs) -> Outcome {
 
 pub fn events(tables: &'static Tables, args: EventsArgs) -> Outcome {
     let paths = paths(&args.input)?;
+    let selection = selection(&args.input, args.filter, Vec::new())?;
     let mut out = BufWriter::new(io::stdout());
     let mut scan = Scan::new(tables, args.input.assume_host, |event| {
+        if !selection.judge(&event).is_wanted() {
+            return;
+        }
         let line = serde_json::to_writer(&mut out, &report::event(tables, &event)).map_err(io::Error::from);
         if let Err(error) = line.and_then(|()| out.write_all(b"\n")) {
             // The input may be endless, so a closed pipe must end the run here.
@@ -68,6 +73,11 @@ fn paths(args: &InputArgs) -> Outcome<Vec<PathBuf>> {
         (true, false) => Ok(vec![STANDARD_INPUT.into()]),
         (false, _) => Ok(args.paths.clone()),
     }
+}
+
+fn selection(input: &InputArgs, filter: FilterArgs, mute: Vec<String>) -> Outcome<Selection> {
+    let FilterArgs { host, since, until } = filter;
+    Selection::new(Options { assume_host: input.assume_host.clone(), mute, host, since, until, redacted: false })
 }
 
 fn muted(tables: &Tables, mut ids: Vec<String>) -> Outcome<Vec<String>> {

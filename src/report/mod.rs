@@ -2,6 +2,7 @@
 
 mod build;
 mod fleet;
+pub mod merge;
 mod model;
 mod systems;
 pub mod text;

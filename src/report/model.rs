@@ -20,6 +20,9 @@ pub struct Report {
     /// How many events were recognised, faults or not.
     #[serde(default)]
     pub events: u64,
+    /// How many of them `--since` and `--until` kept because they could not be dated.
+    #[serde(default)]
+    pub undated: u64,
     pub systems: Vec<System>,
     /// The most severe first, then by host, then in the order of the log.
     pub diagnoses: Vec<Diagnosis>,
@@ -42,6 +45,15 @@ pub struct Options {
     pub assume_host: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mute: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub host: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until: Option<String>,
+    /// Identifiers were replaced by stand-ins.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub redacted: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -206,6 +218,7 @@ impl Report {
             options,
             inputs: Vec::new(),
             events: 0,
+            undated: 0,
             systems: Vec::new(),
             diagnoses: Vec::new(),
             not_understood: NotUnderstood::default(),
@@ -218,6 +231,10 @@ impl Report {
         self.diagnoses.sort_by_cached_key(|diagnosis| (Reverse(diagnosis.severity), diagnosis.host.clone()));
         self.systems.sort_by(|left, right| left.host.cmp(&right.host));
     }
+}
+
+impl NotUnderstood {
+    pub const MOST_EXAMPLES: usize = 10;
 }
 
 impl Input {

@@ -137,7 +137,7 @@ impl Report {
     /// What the reader must know was not looked at.
     pub fn caveats(&self) -> Vec<String> {
         let unread = self.inputs.iter().filter_map(|input| {
-            let how = if input.empty { "could not be read" } else { "was read only in part" };
+            let how = if input.empty { "could not be used" } else { "was read only in part" };
             Some(format!("{} {how}: {}", input_name(&input.path), input.error.as_ref()?))
         });
         let empty: Vec<&Input> = self.inputs.iter().filter(|input| input.empty && input.error.is_none()).collect();
@@ -148,7 +148,11 @@ impl Report {
             [first, ..] => Some(format!("{} files are empty, such as {}", empty.len(), input_name(&first.path))),
         };
         let omitted = self.omitted.iter().map(|omitted| format!("{} {}", omitted.count, omitted.reason));
-        unread.chain(empty).chain(omitted).collect()
+        let undated = (self.undated > 0).then(|| {
+            let kept = counted(self.undated, "event was", "events were");
+            format!("{kept} kept for lack of a date to compare; for a log without years, leave the year out, as in --since 'Jun 11'")
+        });
+        unread.chain(empty).chain(omitted).chain(undated).collect()
     }
 }
 

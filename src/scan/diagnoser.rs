@@ -4,17 +4,9 @@ use std::sync::Arc;
 
 use crate::diagnose::{Engine, MOST_FINDINGS};
 use crate::event::Event;
-use crate::report::{self, Input, NotUnderstood, Omitted, Options, Report, Systems};
+use crate::report::{self, Input, NotUnderstood, Omitted, Report, Systems};
+use crate::selection::{Selection, Verdict};
 use crate::tables::{Tables, kind};
-
-/// How many lines that were not understood are shown.
-const MOST_UNKNOWN_EXAMPLES: usize = 10;
-
-/// What the user asked to have left out, and how lines without a host are read.
-#[derive(Clone, Default)]
-pub struct Selection {
-    pub options: Options,
-}
 
 #[derive(Clone)]
 pub struct Diagnoser {
@@ -24,51 +16,68 @@ pub struct Diagnoser {
     systems: Systems,
     not_understood: NotUnderstood,
     events: u64,
+    undated: u64,
+    other_hosts: u64,
+    other_times: u64,
 }
 
 impl Diagnoser {
     pub fn new(tables: &'static Tables, selection: Selection) -> Self {
-        let engine = Engine::new(tables, selection.options.mute.iter().cloned().collect());
         Diagnoser {
             tables,
+            engine: Engine::new(tables, selection.options.mute.iter().cloned().collect()),
             selection,
-            engine,
             systems: Systems::default(),
             not_understood: NotUnderstood::default(),
             events: 0,
+            undated: 0,
+            other_hosts: 0,
+            other_times: 0,
         }
     }
 
     pub fn push(&mut self, event: Event) {
+        let verdict = self.selection.judge(&event);
+        match verdict {
+            Verdict::OtherHost => return self.other_hosts += 1,
+            Verdict::OtherTime => self.other_times += 1,
+            Verdict::Undated => self.undated += 1,
+            Verdict::Wanted => {}
+        }
         self.systems.note(self.tables, &event);
+        if verdict.is_wanted() {
+            self.tally(&event);
+        }
+        // What happened before `--since` can still explain what happened after it.
+        self.engine.push(Arc::new(event), verdict.is_wanted());
+    }
+
+    fn tally(&mut self, event: &Event) {
         self.events += u64::from(event.kind != kind::BOOT);
         if event.kind == kind::UNKNOWN {
             self.not_understood.count += event.count;
-            if self.not_understood.examples.len() < MOST_UNKNOWN_EXAMPLES {
-                self.not_understood.examples.push(report::event(self.tables, &event));
+            if self.not_understood.examples.len() < NotUnderstood::MOST_EXAMPLES {
+                self.not_understood.examples.push(report::event(self.tables, event));
             }
         }
-        self.engine.push(Arc::new(event), true);
     }
 
     pub fn into_report(self, inputs: Vec<Input>) -> Report {
         let findings = self.engine.finish();
-        let muted =
-            self.selection.options.mute.iter().map(|rule| Omitted {
-                reason: format!("failures left out by --mute {rule}"),
-                count: findings.muted[rule],
-            });
-        let overflow = Omitted {
-            reason: format!("failures left out past the limit of {MOST_FINDINGS} distinct diagnoses"),
-            count: findings.overflow,
-        };
+        let muted = self.selection.options.mute.iter();
+        let omitted = muted.map(|rule| (findings.muted[rule], format!("failures left out by --mute {rule}"))).chain([
+            (self.other_hosts, "events of other hosts, or of none, left out by --host".to_owned()),
+            (self.other_times, "events left out by --since or --until".to_owned()),
+            (findings.overflow, format!("failures left out past the limit of {MOST_FINDINGS} distinct diagnoses")),
+        ]);
         let mut report = Report {
             inputs,
             events: self.events,
+            undated: self.undated,
             systems: self.systems.into_list(),
             diagnoses: report::diagnoses(self.tables, &findings),
             not_understood: self.not_understood,
-            omitted: muted.chain([overflow]).filter(|omitted| omitted.count > 0).collect(),
+            omitted: omitted.filter(|(count, _)| *count > 0).map(|(count, reason)| Omitted { reason, count }).collect(),
             ..Report::new(self.selection.options.clone())
         };
         report.sort();

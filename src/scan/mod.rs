@@ -6,13 +6,14 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-pub use diagnoser::{Diagnoser, Selection};
+pub use diagnoser::Diagnoser;
 
 use crate::assemble::{Assembler, Place};
 use crate::event::Event;
 use crate::input::{Chunker, Filter, decode};
 use crate::parse::parse;
 use crate::report::{Input, Report};
+use crate::selection::Selection;
 use crate::tables::Tables;
 
 /// The path that stands for standard input.

@@ -58,7 +58,10 @@ impl Builder {
                 return super::unknown("kind with a state", &entry.on.join(", "), stateful);
             }
         } else if entry.within.is_none() {
-            return flaw(name, format!("the link `{name}` lacks `within`; allowed here: a number of seconds"));
+            return flaw(
+                &format!("link.{name}"),
+                format!("the link `{name}` lacks `within`; allowed here: a number of seconds"),
+            );
         }
         if (entry.absorb || entry.ends) && matches!(entry.side, Side::Before | Side::State) {
             return flaw(name, "`absorb` and `ends` act on later events; allowed here: side = \"after\" or \"around\"");

@@ -1,0 +1,23 @@
+//! `hcadiag merge`.
+
+use super::args::MergeArgs;
+use super::scan::publish;
+use super::{Outcome, read_text};
+use crate::report::Input;
+use crate::report::merge::{Merger, read_reports};
+use crate::report::wording::input_name;
+
+pub fn merge(args: MergeArgs) -> Outcome {
+    let mut merger = Merger::default();
+    let mut troubles = Vec::new();
+    for path in &args.reports {
+        let name = path.to_string_lossy();
+        let (reports, damage) =
+            read_text(path).map_or_else(|error| (Vec::new(), Some(error.to_string())), |text| read_reports(&text));
+        let refusals = reports.into_iter().filter_map(|report| merger.add(input_name(&name), report).err());
+        troubles.extend(refusals.chain(damage).map(|reason| Input { error: Some(reason), ..Input::new(&name) }));
+    }
+    let mut report = merger.finish();
+    report.inputs.extend(troubles);
+    publish(&report, &args.report)
+}
