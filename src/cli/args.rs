@@ -52,7 +52,7 @@ pub enum Command {
     /// Explain a code in any spelling, a name, a rule id or a pasted line
     Explain {
         /// Such as -45, ffffffffffffffd3, opcode=168, H_R_STATE or ehca/mr-no-resources
-        #[arg(required = true, allow_hyphen_values = true, value_name = "WORD")]
+        #[arg(required = true, allow_negative_numbers = true, value_name = "WORD")]
         words: Vec<String>,
     },
     /// Print a table: hcalls, statuses, rules and more
