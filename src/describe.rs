@@ -32,6 +32,13 @@ impl<'a> Described<'a> {
         self.space().filter(|space| !space.flags)?.code(self.field.number()?)
     }
 
+    pub fn symbol(&self) -> Option<String> {
+        match self.space()?.show {
+            Show::Symbol => Some(self.words()),
+            _ => self.code().map(|code| code.name.to_owned()),
+        }
+    }
+
     /// The field as prose names it.
     pub fn words(&self) -> String {
         match self.field.value {
@@ -109,7 +116,7 @@ pub fn status_meaning(tables: &Tables, opcode: Option<i64>, status: i64) -> Opti
 
 pub fn spell_number(space: Option<&Space>, number: i64) -> String {
     match space.map_or(Show::Decimal, |space| space.show) {
-        Show::Decimal => number.to_string(),
+        Show::Decimal | Show::Symbol => number.to_string(),
         Show::Hexadecimal | Show::Handle => format!("{number:#x}"),
         Show::Guid => format!("{number:#018x}"),
         Show::Bytes => spell_bytes(number.cast_unsigned()),

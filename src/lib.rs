@@ -16,6 +16,7 @@ mod input;
 mod line;
 mod parse;
 mod report;
+mod route;
 mod scan;
 mod selection;
 mod site;

@@ -61,16 +61,17 @@ impl Newcomer<'_> {
 }
 
 /// Adds a record's lines and fields. Where both have a field, the earlier line's stands unless it was in doubt.
-pub fn append(event: &mut Event, fields: Fields, lines: &[(u64, Span)], first_line: u64, joined: bool) {
+/// `joined` is the sequence, if the event has lines already.
+pub fn append(event: &mut Event, fields: Fields, lines: &[(u64, Span)], first_line: u64, joined: Option<&Sequence>) {
     let shift = event.text.len();
     event.text.push_str(fields.text);
     event.lines.extend(lines.iter().map(|&(number, raw)| (first_line + number, raw.shifted(shift))));
-    let earlier = if joined { event.fields.len() } else { 0 };
+    let earlier = if joined.is_some() { event.fields.len() } else { 0 };
     for field in fields.list.iter().map(|field| field.shifted(shift)) {
         match event.fields[..earlier].iter_mut().find(|known| known.key == field.key) {
             Some(known) if matches!(known.value, Value::OneOf(_)) => *known = field,
-            Some(_) => {}
-            None => event.fields.push(field),
+            Some(_) if joined.is_some_and(|sequence| !sequence.each.contains(&field.key)) => {}
+            _ => event.fields.push(field),
         }
     }
 }

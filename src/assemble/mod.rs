@@ -140,7 +140,8 @@ impl Assembler {
         let open = &mut self.open[index];
         (open.thread, open.step) = (record.thread, step);
         (open.touched, open.extent) = (self.records_seen, record.extent.clone());
-        join::append(&mut open.event, fields, batch.lines_of(record), self.lines_before + 1, joined.is_some());
+        let sequence = joined.and(step).map(|step| self.tables.sequence(step.sequence));
+        join::append(&mut open.event, fields, batch.lines_of(record), self.lines_before + 1, sequence);
     }
 
     /// `last message repeated N times` counts only if that message was ours.

@@ -151,6 +151,7 @@ fn finds(link: &Link, subject: &Event, other: &Event) -> bool {
     link.on.contains(&other.kind)
         && holds(&link.when, other.fields())
         && subject.fields().agree(&other.fields(), &link.same)
+        && link.differs.is_none_or(|key| subject.fields().plain(key) != other.fields().plain(key))
 }
 
 fn in_window(link: &Link, subject: &Event, other: &Event) -> bool {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::case::{Candidate, Case};
+use super::names::Names;
 use crate::event::Event;
 use crate::tables::{Certainty, Key, Rule};
 use crate::time::Time;
@@ -24,6 +25,7 @@ pub struct Findings {
     pub muted: FxHashMap<String, u64>,
     /// How many failures were left out past `MOST_FINDINGS`.
     pub overflow: u64,
+    pub(super) names: Names,
     /// Findings whose identities share a hash, as indexes into `list`.
     by_identity: FxHashMap<u64, Vec<usize>>,
 }
@@ -52,7 +54,7 @@ pub(super) struct Sample {
 impl Findings {
     pub(super) fn new(muted: FxHashSet<String>) -> Self {
         let muted = muted.into_iter().map(|id| (id, 0)).collect();
-        Findings { list: Vec::new(), muted, overflow: 0, by_identity: FxHashMap::default() }
+        Findings { list: Vec::new(), muted, overflow: 0, names: Names::default(), by_identity: FxHashMap::default() }
     }
 
     pub(super) fn decide(&mut self, case: Case) {
@@ -127,6 +129,21 @@ impl Finding {
         }
     }
 
+    /// Counts a later finding of the same rule into this one.
+    pub(super) fn take_in(&mut self, other: &Finding) {
+        self.count += other.count;
+        if other.last_order > self.last_order {
+            (self.last, self.last_order) = (other.last, other.last_order);
+        }
+        if self.examples.len() < MOST_EXAMPLES {
+            self.examples.push(other.examples[0].clone());
+        }
+        for ((&key, ours), theirs) in self.rule.sampled.iter().zip(&mut self.samples).zip(&other.samples) {
+            theirs.values.iter().for_each(|(event, count)| ours.add(key, event, *count));
+            ours.has_more |= theirs.has_more;
+        }
+    }
+
     pub fn first(&self) -> &Event {
         &self.examples[0]
     }
@@ -138,7 +155,7 @@ impl Finding {
 }
 
 impl Sample {
-    fn add(&mut self, key: Key, event: &Arc<Event>, count: u64) {
+    pub fn add(&mut self, key: Key, event: &Arc<Event>, count: u64) {
         let Some(value) = event.fields().plain(key) else { return };
         match self.values.iter().position(|(known, _)| known.fields().plain(key) == Some(value)) {
             Some(index) => self.values[index].1 += count,

@@ -5,7 +5,9 @@
 
 mod case;
 mod finding;
+mod fold;
 mod memory;
+mod names;
 mod prose;
 
 use std::sync::Arc;
@@ -50,6 +52,9 @@ impl Engine {
         if self.scopes.len() <= index {
             self.scopes.resize_with(index + 1, Scope::default);
         }
+        if self.tables.component(event.component).fabric {
+            self.findings.names.note(&event);
+        }
         let (tables, scope) = (self.tables, &mut self.scopes[index]);
         if scope.epoch != event.epoch {
             let ended = std::mem::replace(scope, Scope { epoch: event.epoch, ..Scope::default() });
@@ -75,6 +80,7 @@ impl Engine {
         for case in self.scopes.into_iter().flat_map(|scope| scope.waiting) {
             self.findings.decide(case);
         }
+        fold::fold(&mut self.findings.list);
         self.findings
     }
 }

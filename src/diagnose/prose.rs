@@ -1,6 +1,10 @@
 //! Writes a finding's sentences. One that quotes something the log does not give is left out.
 
-use super::finding::Finding;
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use super::finding::{Finding, Findings};
+use super::names::Labeller;
 use crate::describe::{Described, spell_list};
 use crate::event::Event;
 use crate::tables::{Aspect, Key, List, Part, Sentence, Tables, Term, View};
@@ -10,15 +14,18 @@ pub struct Prose {
     pub title: String,
     pub explanation: String,
     pub next_steps: Vec<String>,
+    /// The events that gave the names of nodes which the sentences use.
+    pub naming: Vec<Arc<Event>>,
 }
 
 impl Prose {
-    pub fn new(tables: &'static Tables, finding: &Finding) -> Self {
-        let writer = Writer { tables, finding };
+    pub fn new(tables: &'static Tables, finding: &Finding, findings: &Findings) -> Self {
+        let writer = Writer { tables, finding, labeller: RefCell::new(Labeller::new(&findings.names)) };
         Prose {
             title: writer.sentences(finding.rule.title).next().unwrap_or_else(|| finding.rule.id.to_owned()),
             explanation: writer.sentences(finding.rule.explanation).collect::<Vec<_>>().join(" "),
             next_steps: writer.sentences(finding.rule.next).collect(),
+            naming: writer.labeller.borrow().used.iter().map(|name| name.event.clone()).collect(),
         }
     }
 }
@@ -26,6 +33,7 @@ impl Prose {
 struct Writer<'a> {
     tables: &'static Tables,
     finding: &'a Finding,
+    labeller: RefCell<Labeller<'a>>,
 }
 
 impl Writer<'_> {
@@ -73,6 +81,19 @@ impl Writer<'_> {
         Some(spell_list(&words, "and"))
     }
 
+    fn view(&self, event: &Event, key: Key, view: View) -> Option<String> {
+        let (described, mut labeller) = (Described::find(self.tables, event, key)?, self.labeller.borrow_mut());
+        match view {
+            View::NodeName => labeller.name(event, described.field),
+            View::Place => labeller.place(event, described.field),
+            View::Values | View::First | View::Tally => Some(match labeller.label(event, described.field) {
+                Some(label) => format!("{} ({label})", described.words()),
+                None => described.words(),
+            }),
+            _ => described.view(view),
+        }
+    }
+
     /// The distinct ways in which a field reads, each with its count, and whether there were more.
     fn values(&self, term: &Term, key: Key, view: View) -> Option<(Vec<(String, u64)>, bool)> {
         let (events, has_more): (Vec<(&Event, u64)>, bool) = match term.link {
@@ -89,7 +110,7 @@ impl Writer<'_> {
         };
         let mut values: Vec<(String, u64)> = Vec::new();
         for (event, count) in &events {
-            let Some(text) = Described::find(self.tables, event, key).and_then(|field| field.view(view)) else {
+            let Some(text) = self.view(event, key, view) else {
                 continue;
             };
             match values.iter_mut().find(|(known, _)| *known == text) {

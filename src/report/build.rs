@@ -1,7 +1,6 @@
 //! Turns findings and events into the report's model.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use chrono::{FixedOffset, Timelike};
 
@@ -18,14 +17,17 @@ const LARGEST_EXACT: u64 = 1 << 53;
 pub fn diagnoses(tables: &'static Tables, findings: &Findings) -> Vec<Diagnosis> {
     let mut ordered: Vec<&Finding> = findings.list.iter().collect();
     ordered.sort_by_key(|finding| (finding.first().scope.0, finding.first().order));
-    ordered.into_iter().map(|finding| diagnosis(tables, finding)).collect()
+    ordered.into_iter().map(|finding| diagnosis(tables, finding, findings)).collect()
 }
 
-fn diagnosis(tables: &'static Tables, finding: &Finding) -> Diagnosis {
-    let Prose { title, explanation, next_steps } = Prose::new(tables, finding);
+fn diagnosis(tables: &'static Tables, finding: &Finding, findings: &Findings) -> Diagnosis {
+    let Prose { title, explanation, next_steps, naming } = Prose::new(tables, finding, findings);
     let first = finding.first();
-    let mut related: Vec<_> =
-        finding.related().filter(|&found| !finding.examples.iter().any(|own| Arc::ptr_eq(own, found))).collect();
+    let mut related: Vec<_> = finding
+        .related()
+        .chain(&naming)
+        .filter(|found| finding.examples.iter().all(|own| own.order != found.order))
+        .collect();
     related.sort_by_key(|found| found.order);
     related.dedup_by_key(|found| found.order);
     let grouped = |&key| Some((tables.field(key).name.to_owned(), Described::find(tables, first, key)?.words()));
@@ -98,7 +100,7 @@ fn field(event: &crate::event::Event, described: &Described) -> Field {
         raw: Some(described.raw().replace('\n', " ")).filter(|raw| !raw.is_empty()),
         value,
         space: space.map(|space| space.name.to_owned()),
-        symbol: described.code().map(|code| code.name.to_owned()),
+        symbol: described.symbol(),
         meaning: described.meaning(),
         candidates: described.candidates().into_iter().map(str::to_owned).collect(),
     }

@@ -113,6 +113,8 @@ pub enum Show {
     Handle,
     Guid,
     Bytes,
+    /// A word that is its own name, whether or not a table lists it.
+    Symbol,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -197,6 +199,8 @@ pub struct Sequence {
     pub name: Str,
     /// Lines that differ in one of these belong to different failures.
     pub agree: List<Key>,
+    /// Fields that the event keeps from every line, not only from the first.
+    pub each: List<Key>,
     pub within: u32,
     /// The printing task can move to another CPU between two lines.
     pub migrates: bool,
@@ -373,6 +377,8 @@ pub struct Rule {
     /// When this holds, another event's diagnosis already covers this one.
     pub unless: Option<Condition>,
     pub group: List<Key>,
+    /// A route. Findings whose routes pass through one failing link become one.
+    pub fold: Option<Key>,
     /// The event's fields that the sentences quote, whose values are sampled.
     pub sampled: List<Key>,
     pub title: List<Sentence>,
@@ -393,6 +399,7 @@ pub struct Link {
     /// The window where the log has no times.
     pub events: u32,
     pub same: List<Key>,
+    pub differs: Option<Key>,
     /// What it finds gets no diagnosis of its own.
     pub absorb: bool,
     /// The rule's wait ends when this link finds something.
@@ -434,6 +441,12 @@ pub enum View {
     /// The name, the number and the meaning, or that there is none.
     Explained,
     Numeric,
+    /// The value without the name of its node.
+    Unlabelled,
+    /// The name of the node with this LID, GUID or route.
+    NodeName,
+    /// The port at which the last link of a route begins.
+    Place,
 }
 
 /// Background that `explain` gives for a word.

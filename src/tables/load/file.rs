@@ -140,6 +140,8 @@ pub struct Component {
 pub struct Sequence {
     pub name: String,
     pub agree: Vec<String>,
+    #[serde(default)]
+    pub each: Vec<String>,
     pub within: u32,
     #[serde(default)]
     pub migrates: bool,
@@ -210,6 +212,7 @@ pub struct Rule {
     pub unless: Option<String>,
     #[serde(default)]
     pub group: Vec<String>,
+    pub fold: Option<String>,
     pub title: Many<Sentence>,
     pub explanation: Many<Sentence>,
     pub next: Many<Sentence>,
@@ -228,6 +231,7 @@ pub struct Link {
     pub events: Option<u32>,
     #[serde(default)]
     pub same: Vec<String>,
+    pub differs: Option<String>,
     #[serde(default)]
     pub absorb: bool,
     #[serde(default)]

@@ -37,9 +37,11 @@ impl Builder {
 
     pub(super) fn add_sequence(&mut self, entry: &file::Sequence, _: &Defaults) -> Checked<()> {
         let agree = self.intern_fields(&entry.agree)?;
+        let each = self.intern_fields(&entry.each)?;
         self.sequences.push(Sequence {
             name: leak(&entry.name),
             agree,
+            each,
             within: entry.within,
             migrates: entry.migrates,
         });

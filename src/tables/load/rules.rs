@@ -38,6 +38,7 @@ impl Builder {
             needs: self.condition(entry.needs.as_deref(), &links)?,
             unless: optional(&entry.unless)?,
             group: self.keys(&entry.group)?,
+            fold: entry.fold.as_deref().map(|name| self.key(name)).transpose()?,
             sampled: quoted_fields([title, explanation, next]),
             title,
             explanation,
@@ -73,6 +74,7 @@ impl Builder {
             within: entry.within.unwrap_or(0),
             events: entry.events.unwrap_or(UNTIMED_WINDOW),
             same: self.keys(&entry.same)?,
+            differs: entry.differs.as_deref().map(|name| self.key(name)).transpose()?,
             absorb: entry.absorb,
             ends: entry.ends,
         })

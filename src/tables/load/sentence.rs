@@ -4,7 +4,7 @@ use super::super::model::*;
 use super::pattern::{Segment, segments};
 use super::{Builder, Checked, file, flaw, leak, unknown};
 
-const VIEWS: [(&str, View); 7] = [
+const VIEWS: [(&str, View); 10] = [
     ("", View::Values),
     ("first", View::First),
     ("tally", View::Tally),
@@ -12,6 +12,9 @@ const VIEWS: [(&str, View); 7] = [
     ("meaning", View::Meaning),
     ("explained", View::Explained),
     ("number", View::Numeric),
+    ("plain", View::Unlabelled),
+    ("name", View::NodeName),
+    ("place", View::Place),
 ];
 
 impl Builder {
