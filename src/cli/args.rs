@@ -137,4 +137,6 @@ pub enum Format {
     #[default]
     Text,
     Json,
+    Markdown,
+    Html,
 }

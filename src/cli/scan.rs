@@ -57,9 +57,11 @@ pub fn publish(report: &Report, args: &ReportArgs) -> Outcome {
     let text = match args.format {
         Format::Text => report::text::render(report),
         Format::Json => report::to_json(report),
+        Format::Markdown => report::markdown::render(report),
+        Format::Html => report::html::render(report),
     };
     let unread = unread(&report.inputs);
-    if args.format == Format::Json && report.inputs.iter().all(|input| input.empty && input.error.is_none()) {
+    if args.format != Format::Text && report.inputs.iter().all(|input| input.empty && input.error.is_none()) {
         complain(report.verdict());
     }
     output::deliver(&text, args.output.as_deref())?;

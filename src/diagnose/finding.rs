@@ -41,7 +41,7 @@ pub struct Finding {
     pub(super) candidate: Candidate,
     /// One for each of the rule's sampled fields.
     pub(super) samples: Vec<Sample>,
-    last_order: u64,
+    pub last_order: u64,
 }
 
 /// The distinct values of a field, each as an event that has it and a count.

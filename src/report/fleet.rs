@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::model::{Diagnosis, Report, Time};
+use super::model::{Diagnosis, Report, System, Time};
+use super::wording::counted;
 
+const LONGEST_HOST_LIST: usize = 50;
 /// Fields whose values differ from machine to machine when the trouble is the same.
 const LOCAL_NAMES: [&str; 3] = ["device", "ib_device", "interface"];
 
@@ -61,6 +63,12 @@ impl<'a> Row<'a> {
         self.diagnoses.iter().filter_map(|diagnosis| diagnosis.host.as_deref()).collect()
     }
 
+    /// The hosts by name where that is short, and else their number.
+    pub fn hosts_in_brief(&self) -> String {
+        let folded = fold_hosts(self.hosts());
+        if folded.len() > LONGEST_HOST_LIST { counted(self.hosts().len() as u64, "host", "hosts") } else { folded }
+    }
+
     /// The earliest and the latest time. Uptimes of different machines do not compare, so several need wall times.
     pub fn span(&self) -> Option<(&'a Time, &'a Time)> {
         if let [only] = self.diagnoses[..] {
@@ -78,6 +86,16 @@ impl<'a> Row<'a> {
         };
         times().min_by_key(order).zip(times().max_by_key(order))
     }
+}
+
+/// Each distinct set of levels, with the hosts that have it.
+pub fn systems(report: &Report) -> Vec<(String, &System)> {
+    let mut alike: BTreeMap<_, Vec<&System>> = BTreeMap::new();
+    for system in &report.systems {
+        alike.entry((&system.kernel, &system.drivers, &system.firmware)).or_default().push(system);
+    }
+    let hosts = |systems: &[&System]| fold_hosts(systems.iter().filter_map(|system| system.host.as_deref()));
+    alike.values().map(|systems| (hosts(systems), systems[0])).collect()
 }
 
 /// `node[01-03,07],login`, as ClusterShell and pdsh read it.

@@ -102,6 +102,7 @@ impl Report {
     fn keep_hosts(&mut self, wanted: impl Fn(Option<&str>) -> bool) {
         self.diagnoses.retain(|diagnosis| wanted(diagnosis.host.as_deref()));
         self.systems.retain(|system| wanted(system.host.as_deref()));
+        self.timeline.retain(|timeline| wanted(timeline.host.as_deref()));
     }
 
     fn append(&mut self, other: Report) {
@@ -114,6 +115,7 @@ impl Report {
             undated,
             systems,
             diagnoses,
+            timeline,
             not_understood,
             omitted,
         } = other;
@@ -129,6 +131,7 @@ impl Report {
         self.undated = self.undated.saturating_add(undated);
         self.systems.extend(systems);
         self.diagnoses.extend(diagnoses);
+        self.timeline.extend(timeline);
         self.not_understood.count = self.not_understood.count.saturating_add(not_understood.count);
         let room = NotUnderstood::MOST_EXAMPLES.saturating_sub(self.not_understood.examples.len());
         self.not_understood.examples.extend(not_understood.examples.into_iter().take(room));

@@ -26,6 +26,9 @@ pub struct Report {
     pub systems: Vec<System>,
     /// The most severe first, then by host, then in the order of the log.
     pub diagnoses: Vec<Diagnosis>,
+    /// One for each host, for each log that names none, and for the fabric.
+    #[serde(default)]
+    pub timeline: Vec<Timeline>,
     pub not_understood: NotUnderstood,
     /// What a limit or a filter left out.
     pub omitted: Vec<Omitted>,
@@ -196,6 +199,40 @@ pub struct Time {
     pub boot: Option<u32>,
 }
 
+/// A host's boots, changes of state and failures. A long history keeps its start and its end.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Timeline {
+    /// Null where the log names none, and for the fabric.
+    pub host: Option<String>,
+    /// The input in which it begins. Null for the fabric.
+    pub path: Option<String>,
+    /// In the order of the log.
+    pub marks: Vec<Mark>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Mark {
+    pub time: Time,
+    pub kind: MarkKind,
+    pub text: String,
+    /// The same in all marks that tell of one thing, such as a port. For a diagnosis, its rule.
+    pub subject: String,
+}
+
+/// `start` is a boot, or the start of a driver or daemon. A severity is a diagnosis. `gap` stands for marks left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum MarkKind {
+    Start,
+    Up,
+    Down,
+    Note,
+    Info,
+    Warning,
+    Error,
+    Gap,
+}
+
 /// Lines of a known driver or program that report a failure and match no entry.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct NotUnderstood {
@@ -221,6 +258,7 @@ impl Report {
             undated: 0,
             systems: Vec::new(),
             diagnoses: Vec::new(),
+            timeline: Vec::new(),
             not_understood: NotUnderstood::default(),
             omitted: Vec::new(),
         }
@@ -230,6 +268,7 @@ impl Report {
     pub fn sort(&mut self) {
         self.diagnoses.sort_by_cached_key(|diagnosis| (Reverse(diagnosis.severity), diagnosis.host.clone()));
         self.systems.sort_by(|left, right| left.host.cmp(&right.host));
+        self.timeline.sort_by(|left, right| (&left.host, &left.path).cmp(&(&right.host, &right.path)));
     }
 }
 

@@ -94,8 +94,7 @@ fn not_understood(lines: &NotUnderstood) -> String {
 fn summary(rows: &[Row]) -> String {
     let cells = |row: &Row| {
         let (first, last) = row.span().map(|(first, last)| (first.words(), last.words())).unwrap_or_default();
-        let hosts = fold_hosts(row.hosts());
-        let hosts = if hosts.len() > WIDTH / 2 { counted(row.hosts().len() as u64, "host", "hosts") } else { hosts };
+        let hosts = row.hosts_in_brief();
         let [first, last] = [first, last].map(|time| time.unwrap_or_default().replace(" after boot", ""));
         vec![row.lead().severity.to_string(), row.label(), hosts, row.count().to_string(), first, last]
     };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::diagnose::{Engine, MOST_FINDINGS};
 use crate::event::Event;
-use crate::report::{self, Input, NotUnderstood, Omitted, Report, Systems};
+use crate::report::{self, Input, NotUnderstood, Omitted, Report, Systems, Timelines};
 use crate::selection::{Selection, Verdict};
 use crate::tables::{Tables, kind};
 
@@ -14,6 +14,7 @@ pub struct Diagnoser {
     selection: Selection,
     engine: Engine,
     systems: Systems,
+    timelines: Timelines,
     not_understood: NotUnderstood,
     events: u64,
     undated: u64,
@@ -28,6 +29,7 @@ impl Diagnoser {
             engine: Engine::new(tables, selection.options.mute.iter().cloned().collect()),
             selection,
             systems: Systems::default(),
+            timelines: Timelines::default(),
             not_understood: NotUnderstood::default(),
             events: 0,
             undated: 0,
@@ -45,11 +47,13 @@ impl Diagnoser {
             Verdict::Wanted => {}
         }
         self.systems.note(self.tables, &event);
+        let event = Arc::new(event);
         if verdict.is_wanted() {
+            self.timelines.note(self.tables, &event);
             self.tally(&event);
         }
         // What happened before `--since` can still explain what happened after it.
-        self.engine.push(Arc::new(event), verdict.is_wanted());
+        self.engine.push(event, verdict.is_wanted());
     }
 
     fn tally(&mut self, event: &Event) {
@@ -76,6 +80,7 @@ impl Diagnoser {
             undated: self.undated,
             systems: self.systems.into_list(),
             diagnoses: report::diagnoses(self.tables, &findings),
+            timeline: self.timelines.into_list(self.tables, &findings),
             not_understood: self.not_understood,
             omitted: omitted.filter(|(count, _)| *count > 0).map(|(count, reason)| Omitted { reason, count }).collect(),
             ..Report::new(self.selection.options.clone())

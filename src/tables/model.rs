@@ -70,6 +70,7 @@ pub struct Tables {
     pub messages: List<Message>,
     pub rules: List<Rule>,
     pub topics: List<Topic>,
+    pub support: List<Support>,
     /// The patterns that need no envelope.
     pub bare: List<Lead>,
     /// Each component's prefixes, sorted by their lead and then longest first.
@@ -148,12 +149,24 @@ pub struct Kind {
     /// An event of this kind ends the state of those kinds.
     pub resets: List<KindId>,
     pub derivations: List<Derivation>,
+    /// What a host's timeline says of such an event: the first of these that applies.
+    pub timeline: List<(Trend, Sentence)>,
     /// The rules for this kind, in the order in which they are tried.
     pub rules: List<RuleId>,
     /// How many seconds some rule looks back for this kind.
     pub recalled_for: Option<u32>,
     /// Whether some rule waits for this kind.
     pub awaited: bool,
+}
+
+/// What an event means for the thing that it tells of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Trend {
+    Start,
+    Up,
+    Down,
+    Note,
 }
 
 /// A driver or program that writes to logs.
@@ -455,4 +468,11 @@ pub struct Topic {
     pub names: List<Str>,
     pub text: Str,
     pub source: Str,
+}
+
+/// What a support desk will want, with a diagnosis of one of these families.
+#[derive(Clone, Copy, Debug)]
+pub struct Support {
+    pub families: List<Str>,
+    pub asks: List<Str>,
 }

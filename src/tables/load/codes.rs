@@ -1,4 +1,4 @@
-//! Loads code spaces, hypervisor calls and topics.
+//! Loads code spaces, hypervisor calls, topics and what support asks for.
 
 use super::super::model::*;
 use super::file::{self, Defaults};
@@ -73,6 +73,11 @@ impl Builder {
     pub(super) fn add_topic(&mut self, entry: &file::Topic, _: &Defaults) -> Checked<()> {
         let text = leak(entry.text.trim());
         self.topics.push(Topic { names: leak_all(&entry.names), text, source: leak(&entry.source) });
+        Ok(())
+    }
+
+    pub(super) fn add_support(&mut self, entry: &file::Support, _: &Defaults) -> Checked<()> {
+        self.support.push(Support { families: leak_all(&entry.families), asks: leak_all(&entry.asks) });
         Ok(())
     }
 

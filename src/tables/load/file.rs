@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::super::model::{Certainty, Level, Show, Side};
+use super::super::model::{Certainty, Level, Show, Side, Trend};
 
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
@@ -25,6 +25,7 @@ pub struct File {
     pub derive: Vec<Spanned<Derive>>,
     pub rule: Vec<Spanned<Rule>>,
     pub topic: Vec<Spanned<Topic>>,
+    pub support: Vec<Spanned<Support>>,
 }
 
 /// One value or a list of them.
@@ -120,6 +121,8 @@ pub struct Kind {
     pub state: Option<Vec<String>>,
     #[serde(default)]
     pub resets: Vec<String>,
+    #[serde(default)]
+    pub timeline: BTreeMap<Trend, Many<Sentence>>,
 }
 
 #[derive(Deserialize, Default)]
@@ -255,4 +258,11 @@ pub struct Topic {
     pub names: Vec<String>,
     pub text: String,
     pub source: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Support {
+    pub families: Vec<String>,
+    pub asks: Vec<String>,
 }

@@ -29,6 +29,7 @@ impl Builder {
             messages: self.messages.into_iter().collect(),
             rules: self.rules.into_iter().collect(),
             topics: self.topics.into_iter().collect(),
+            support: self.support.into_iter().collect(),
         }
     }
 

@@ -88,6 +88,11 @@ impl Builder {
         if !entry.resets.is_empty() {
             self.kinds[index].resets = self.kind_ids(&entry.resets, defaults)?;
         }
+        let mut timeline = Vec::new();
+        for (&trend, sentences) in &entry.timeline {
+            timeline.extend(self.sentences(sentences, &[])?.iter().map(|&sentence| (trend, sentence)));
+        }
+        self.kinds[index].timeline = timeline.into_iter().collect();
         Ok(())
     }
 

@@ -92,6 +92,7 @@ struct Builder {
     messages: Vec<Message>,
     rules: Vec<Rule>,
     topics: Vec<Topic>,
+    support: Vec<Support>,
     phrases: BTreeMap<String, Vec<file::Sentence>>,
     /// The files are a site's, on top of the built-in tables.
     is_site: bool,
@@ -139,6 +140,7 @@ pub fn extend(base: &Tables, files: &[(String, String)]) -> Result<Tables, Mista
     add_each!(derive, add_derivation);
     add_each!(rule, add_rule);
     add_each!(topic, add_topic);
+    add_each!(support, add_support);
     Ok(builder.finish())
 }
 
@@ -161,6 +163,7 @@ impl From<&Tables> for Builder {
             messages: base.messages.to_vec(),
             rules: base.rules.to_vec(),
             topics: base.topics.to_vec(),
+            support: base.support.to_vec(),
             phrases: BTreeMap::new(),
             is_site: !base.spaces.is_empty(),
         }

@@ -1,0 +1,151 @@
+//! Keeps the start and the end of each host's history, and words it once the scan is over.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::model::{Mark, MarkKind, Timeline};
+use super::wording::counted;
+use crate::condition::holds;
+use crate::describe::Described;
+use crate::diagnose::{Finding, Findings, Prose};
+use crate::event::Event;
+use crate::tables::{Aspect, Level, Part, Sentence, Tables, Term, Trend, kind};
+
+/// How many changes are kept from the start of a history, and how many in all.
+const FIRST_CHANGES: usize = 8;
+const MOST_CHANGES: usize = 32;
+/// How many of a host's diagnoses are marked, the most severe first.
+const MOST_DIAGNOSES: usize = 16;
+
+/// One history for each scope.
+#[derive(Clone, Default)]
+pub struct Timelines(Vec<History>);
+
+#[derive(Clone, Default)]
+struct History {
+    boot: u32,
+    first: Vec<Change>,
+    latest: VecDeque<Change>,
+    dropped: u64,
+}
+
+#[derive(Clone)]
+struct Change {
+    event: Arc<Event>,
+    /// `None` for a boot that no banner announced, of which this event is the first sign.
+    wording: Option<&'static (Trend, Sentence)>,
+}
+
+impl Timelines {
+    pub fn note(&mut self, tables: &'static Tables, event: &Arc<Event>) {
+        let index = event.scope.0 as usize;
+        if self.0.len() <= index {
+            self.0.resize_with(index + 1, History::default);
+        }
+        let history = &mut self.0[index];
+        if std::mem::replace(&mut history.boot, event.time.boot) < event.time.boot && event.kind != kind::BOOT {
+            history.push(Change { event: event.clone(), wording: None });
+        }
+        let applies = |(_, sentence): &&(Trend, Sentence)| {
+            let is_missing = |part: &Part| match part {
+                Part::Quote(Term { aspect: Aspect::Named(key), .. }, _) => event.fields().get(*key).is_none(),
+                _ => false,
+            };
+            holds(&sentence.when, event.fields()) && !sentence.parts.iter().any(is_missing)
+        };
+        if let Some(wording) = tables.kind(event.kind).timeline.iter().find(applies) {
+            history.push(Change { event: event.clone(), wording: Some(wording) });
+        }
+    }
+
+    pub fn into_list(self, tables: &'static Tables, findings: &Findings) -> Vec<Timeline> {
+        let mut found = vec![Vec::new(); self.0.len()];
+        findings.list.iter().for_each(|finding| found[finding.first().scope.0 as usize].push(finding));
+        self.0.into_iter().zip(found).filter_map(|(history, found)| history.into_timeline(tables, found)).collect()
+    }
+}
+
+impl History {
+    fn push(&mut self, change: Change) {
+        if self.first.len() < FIRST_CHANGES {
+            return self.first.push(change);
+        }
+        if self.latest.len() == MOST_CHANGES - FIRST_CHANGES {
+            self.latest.pop_front();
+            self.dropped += 1;
+        }
+        self.latest.push_back(change);
+    }
+
+    fn into_timeline(self, tables: &'static Tables, mut found: Vec<&Finding>) -> Option<Timeline> {
+        let starts = self.first.iter().map(|change| &*change.event).chain(found.iter().map(|finding| finding.first()));
+        let start = starts.min_by_key(|event| event.order)?;
+        let changes = self.first.iter().chain(&self.latest);
+        let mut marks: Vec<_> = changes.map(|change| (change.event.order, change.mark(tables))).collect();
+        let gap = |event: &Event, left_out: String| {
+            let (time, text) = (event.time.into(), format!("{left_out} not shown"));
+            (event.order, Mark { time, kind: MarkKind::Gap, text, subject: String::new() })
+        };
+        if let Some(last) = self.first.last().filter(|_| self.dropped > 0) {
+            marks.push(gap(&last.event, counted(self.dropped, "further change is", "further changes are")));
+        }
+
+        found.sort_by_key(|finding| (std::cmp::Reverse(finding.rule.severity as u8), finding.first().order));
+        let (shown, rest) = found.split_at(found.len().min(MOST_DIAGNOSES));
+        marks.extend(shown.iter().flat_map(|finding| failures(tables, finding)));
+        if let Some(first) = rest.iter().map(|finding| finding.first()).min_by_key(|event| event.order) {
+            marks.push(gap(first, counted(rest.len() as u64, "further diagnosis is", "further diagnoses are")));
+        }
+        marks.sort_by_key(|&(order, _)| order);
+        Some(Timeline {
+            host: start.host.as_deref().map(str::to_owned),
+            path: (!tables.component(start.component).fabric).then(|| start.path.to_string()),
+            marks: marks.into_iter().map(|(_, mark)| mark).collect(),
+        })
+    }
+}
+
+impl Change {
+    fn mark(&self, tables: &'static Tables) -> Mark {
+        let (event, time) = (&*self.event, self.event.time.into());
+        let Some(&(trend, sentence)) = self.wording else {
+            let text = "first message after a reboot".to_owned();
+            return Mark { time, kind: MarkKind::Start, text, subject: "boot".to_owned() };
+        };
+        let word = |part: &Part| match *part {
+            Part::Words(words) | Part::Plural(_, words, _) => Some(words.to_owned()),
+            Part::Quote(Term { aspect: Aspect::Named(key), .. }, view) => {
+                Described::find(tables, event, key)?.view(view)
+            }
+            Part::Quote(..) => None,
+        };
+        let sort = tables.kind(event.kind);
+        let identity = sort.state.unwrap_or_default().iter().filter_map(|&key| Described::find(tables, event, key));
+        Mark {
+            time,
+            kind: match trend {
+                Trend::Start => MarkKind::Start,
+                Trend::Up => MarkKind::Up,
+                Trend::Down => MarkKind::Down,
+                Trend::Note => MarkKind::Note,
+            },
+            text: sentence.parts.iter().filter_map(word).collect(),
+            subject: identity.fold(sort.name.to_owned(), |subject, field| subject + " " + &field.words()),
+        }
+    }
+}
+
+/// The first failure and, if it came at another time, the last.
+fn failures(tables: &'static Tables, finding: &Finding) -> Vec<(u64, Mark)> {
+    let kind = match finding.rule.severity {
+        Level::Info => MarkKind::Info,
+        Level::Warning => MarkKind::Warning,
+        Level::Error => MarkKind::Error,
+    };
+    let (event, title) = (finding.first(), Prose::new(tables, finding).title);
+    let first = Mark { time: event.time.into(), kind, text: title, subject: finding.rule.id.to_owned() };
+    let text = format!("the last of {}: {}", finding.count, first.text);
+    let last = Some(Mark { time: finding.last.into(), text, ..first.clone() })
+        .filter(|last| finding.count > 1 && last.time != first.time);
+    std::iter::once((event.order, first)).chain(last.map(|last| (finding.last_order, last))).collect()
+}
