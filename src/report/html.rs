@@ -7,7 +7,7 @@ use askama::Template;
 use super::chart::{self, Chart};
 use super::fleet::{self, Row};
 use super::model::*;
-use super::wording::{counted, inert, input_name};
+use super::wording::{inert, input_name};
 
 /// How many diagnoses beyond each row's first carry their evidence, over the whole page.
 const MOST_IN_FULL: usize = 128;
@@ -68,6 +68,14 @@ impl Page<'_> {
         worst.map_or(if is_sound { "up" } else { "note" }.to_owned(), |severity| severity.to_string())
     }
 
+    fn has_hosts(&self) -> bool {
+        self.report.diagnoses.iter().any(|diagnosis| diagnosis.host.is_some())
+    }
+
+    fn has_times(&self) -> bool {
+        self.report.diagnoses.iter().any(|diagnosis| diagnosis.first.words().is_some())
+    }
+
     /// The rows that some host has, with their places.
     fn columns(&self) -> Vec<(usize, &Row<'_>)> {
         self.rows.iter().enumerate().take(MOST_COLUMNS).filter(|(_, row)| !row.hosts().is_empty()).collect()
@@ -80,10 +88,11 @@ impl Page<'_> {
         hosts.chunks(hosts.len().div_ceil(blocks)).map(<[_]>::to_vec).collect()
     }
 
-    /// How deep a cell's colour is, from 1 to 3, against the others of its column.
-    fn depth(&self, column: &usize, count: &u64) -> u64 {
+    /// A cell's count, and how deep its colour is, from 1 to 3, against the others of its column.
+    fn cell(&self, counts: &[u64], column: &usize) -> Option<(u64, u64)> {
+        let count = counts[*column];
         let most = self.rows[*column].diagnoses.iter().map(|diagnosis| diagnosis.count).max().unwrap_or(1);
-        count.saturating_mul(3).div_ceil(most.max(1)).min(3)
+        (count > 0).then(|| (count, count.saturating_mul(3).div_ceil(most.max(1)).min(3)))
     }
 }
 

@@ -44,7 +44,7 @@ pub fn render(report: &Report) -> String {
 fn summary(rows: &[Row]) -> Vec<String> {
     let cells = |(number, row): (usize, &Row)| {
         let (severity, count) = (row.lead().severity.to_string(), row.count().to_string());
-        vec![number.to_string(), severity, cell(&row.lead().title), cell(&row.hosts_in_brief()), count]
+        vec![number.to_string(), severity, cell(&row.heading()), cell(&row.hosts_in_brief()), count]
     };
     let shown = (1..).zip(rows).take(MOST_ROWS).map(cells).collect();
     let rest = (rows.len() > MOST_ROWS).then(|| format!("These are the first {MOST_ROWS} of {}.", rows.len()));
@@ -84,7 +84,7 @@ fn section(number: usize, row: &Row) -> Vec<String> {
 fn evidence(event: &Event) -> Vec<String> {
     let cells = |(name, field): (&String, &Field)| {
         let logged = field.raw.as_deref().map(|raw| unbarred(&code(raw))).unwrap_or_default();
-        vec![cell(name), logged, cell(&field.to_string())]
+        vec![cell(name), logged, cell(&field.decoding())]
     };
     let decoded: Vec<_> = event.decoded().into_iter().map(cells).collect();
     let fields = (!decoded.is_empty()).then(|| table(&["Field", "Logged", "Decoded"], decoded));

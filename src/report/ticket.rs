@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::fleet::Row;
 use super::model::*;
 use super::wording::{counted, input_name};
 use crate::tables::{BUILT_IN, Support};
@@ -26,6 +27,18 @@ impl Report {
         };
         let redacted = if self.options.redacted { " Names, addresses and keys are stand-ins." } else { "" };
         format!("Written by {} {} from {source}.{redacted}", self.tool.name, self.tool.version)
+    }
+}
+
+impl Row<'_> {
+    /// One host's title can quote its own numbers, so it stands for the row only if all agree.
+    pub fn heading(&self) -> String {
+        let lead = self.lead();
+        match BUILT_IN.rule_named(&lead.rule) {
+            _ if self.diagnoses.iter().all(|other| other.title == lead.title) => lead.title.clone(),
+            Some(rule) => self.label().replacen(rule.id, rule.about, 1),
+            None => self.label(),
+        }
     }
 }
 
@@ -69,6 +82,14 @@ impl Event {
 }
 
 impl Field {
+    /// What to put beside the logged text. Flags and sizes need no second spelling of their number.
+    pub fn decoding(&self) -> String {
+        match (&self.raw, &self.symbol, &self.meaning) {
+            (Some(_), None, Some(meaning)) if self.candidates.is_empty() => meaning.clone(),
+            _ => self.to_string(),
+        }
+    }
+
     fn is_decoded(&self) -> bool {
         let is_named = self.symbol.is_some() && self.symbol != self.raw;
         is_named || self.meaning.is_some() || !self.candidates.is_empty()
