@@ -37,8 +37,7 @@ pub fn events(tables: &'static Tables, args: EventsArgs) -> Outcome {
         if !selection.judge(&event).is_wanted() {
             return;
         }
-        let line = serde_json::to_writer(&mut out, &report::event(tables, &event)).map_err(io::Error::from);
-        if let Err(error) = line.and_then(|()| out.write_all(b"\n")) {
+        if let Err(error) = out.write_all(report::to_json_line(&report::event(tables, &event)).as_bytes()) {
             // The input may be endless, so a closed pipe must end the run here.
             std::process::exit(output::written(Err(error)).map_or_else(complain, |()| Status::Done) as i32);
         }

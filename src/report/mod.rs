@@ -19,7 +19,30 @@ pub use systems::Systems;
 pub use timeline::Timelines;
 
 pub fn to_json(report: &Report) -> String {
-    serde_json::to_string_pretty(report).expect("the model has only string keys") + "\n"
+    inert_json(serde_json::to_string_pretty(report))
+}
+
+/// An event, or anything else of the model, on one line.
+pub fn to_json_line(value: &impl serde::Serialize) -> String {
+    inert_json(serde_json::to_string(value))
+}
+
+/// JSON must escape only the controls below a blank, and a terminal obeys others too.
+fn inert_json(json: serde_json::Result<String>) -> String {
+    let json = json.expect("the model has only string keys") + "\n";
+    if json.is_ascii() && !json.contains('\x7f') {
+        return json;
+    }
+    let mut safe = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            '\x7f'.. if character.is_control() || wording::reorders(character) => {
+                safe += &format!("\\u{:04x}", u32::from(character));
+            }
+            _ => safe.push(character),
+        }
+    }
+    safe
 }
 
 pub fn schema() -> String {

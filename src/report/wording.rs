@@ -162,10 +162,15 @@ pub fn inert(text: &str) -> String {
     for character in text.chars() {
         match character {
             '\t' => safe.push(' '),
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => safe.extend(character.escape_unicode()),
+            _ if reorders(character) => safe.extend(character.escape_unicode()),
             _ if character.is_control() => safe.extend(character.escape_default()),
             _ => safe.push(character),
         }
     }
     safe
+}
+
+/// Direction overrides, and the separators that some readers take for the end of a line.
+pub fn reorders(character: char) -> bool {
+    matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
