@@ -30,6 +30,7 @@ impl Links for NoLinks {
 }
 
 /// Tests a condition that names no link.
+#[inline]
 pub fn holds(condition: &Condition, fields: Fields) -> bool {
     Facts { fields, count: 1, links: &NoLinks }.satisfy(condition)
 }
@@ -41,11 +42,25 @@ pub struct Facts<'a, L> {
 }
 
 impl<L: Links> Facts<'_, L> {
+    /// Most conditions fail on their first test, which is therefore made without a call.
+    #[inline]
     pub fn satisfy(&self, condition: &Condition) -> bool {
+        let first = if let Condition::All(parts) = condition { parts.first() } else { Some(condition) };
+        match first {
+            None => true,
+            Some(
+                Condition::Present(Term { link: None, aspect: Aspect::Named(key) })
+                | Condition::Compare(Term { link: None, aspect: Aspect::Named(key) }, ..),
+            ) if self.fields.get(*key).is_none() => false,
+            _ => self.evaluate(condition),
+        }
+    }
+
+    fn evaluate(&self, condition: &Condition) -> bool {
         match condition {
-            Condition::All(parts) => parts.iter().all(|part| self.satisfy(part)),
-            Condition::Any(parts) => parts.iter().any(|part| self.satisfy(part)),
-            Condition::NoneOf(parts) => !parts.iter().any(|part| self.satisfy(part)),
+            Condition::All(parts) => parts.iter().all(|part| self.evaluate(part)),
+            Condition::Any(parts) => parts.iter().any(|part| self.evaluate(part)),
+            Condition::NoneOf(parts) => !parts.iter().any(|part| self.evaluate(part)),
             Condition::Present(term) => match term.aspect {
                 Aspect::Named(key) => self.fields_of(term).is_some_and(|fields| fields.get(key).is_some()),
                 Aspect::Count => self.count_of(term) > 0,
@@ -95,11 +110,12 @@ impl<L: Links> Facts<'_, L> {
 }
 
 /// A name counts only in the field's own space: -22 as an errno is not H_RT_PARM.
+#[inline]
 fn coded(field: &Field, number: i64, operator: Operator, operand: &Operand) -> bool {
     match (operand.readings.iter().find(|(space, ..)| Some(*space) == field.space), operand.number) {
         (Some(&(space, first, last)), _) => {
             let number = if space == space::ERRNO { number.wrapping_abs() } else { number };
-            numbers(number, operator, number.clamp(first, last))
+            numbers(number, operator, number.max(first).min(last))
         }
         (None, Some(wanted)) => numbers(number, operator, wanted),
         (None, None) => operator == Operator::Unequal,

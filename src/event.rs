@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::field::{Field, Fields, Span};
+use crate::field::{Field, FieldList, Fields, Span};
 use crate::tables::{ComponentId, KindId};
 use crate::time::Time;
 
@@ -27,19 +27,19 @@ pub struct Event {
     pub last: Time,
     /// Each line's number and text.
     pub lines: Vec<(u64, Span)>,
-    pub fields: Vec<Field>,
+    pub fields: FieldList,
     pub text: String,
 }
 
 impl Event {
     pub fn fields(&self) -> Fields<'_> {
-        Fields { list: &self.fields, text: &self.text }
+        self.fields.over(&self.text)
     }
 
     /// Replaces the field of that key, if there is one.
     pub fn set(&mut self, field: Field) {
-        match self.fields.iter_mut().find(|known| known.key == field.key) {
-            Some(known) => *known = field,
+        match self.fields.position(field.key) {
+            Some(position) => self.fields.replace(position, field),
             None => self.fields.push(field),
         }
     }

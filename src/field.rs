@@ -1,6 +1,6 @@
 //! Typed fields, which records and events both hold. Their text stays in one buffer that the owner keeps.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use crate::tables::{Constant, Fixed, Key, List, SpaceId, Str};
 
@@ -26,6 +26,7 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
+    #[inline]
     pub fn of(self, text: &str) -> &str {
         &text[self.range()]
     }
@@ -101,16 +102,78 @@ pub enum Plain<'a> {
     Text(&'a str),
 }
 
+/// For each key modulo its length, one more than the place of the first field with such a key, or 0.
+type Slots = [u8; 128];
+
+/// An event's fields, indexed by key, since the rules look up dozens for each event.
+#[derive(Clone, Debug)]
+pub struct FieldList {
+    list: Vec<Field>,
+    slots: Slots,
+}
+
+impl FieldList {
+    pub fn with_capacity(capacity: usize) -> Self {
+        FieldList { list: Vec::with_capacity(capacity), slots: [0; _] }
+    }
+
+    pub fn push(&mut self, field: Field) {
+        self.list.push(field);
+        let slot = &mut self.slots[usize::from(field.key.0) % size_of::<Slots>()];
+        if *slot == 0 {
+            *slot = u8::try_from(self.list.len()).unwrap_or(u8::MAX);
+        }
+    }
+
+    pub fn position(&self, key: Key) -> Option<usize> {
+        self.over("").position(key)
+    }
+
+    /// The new field must have the old one's key.
+    pub fn replace(&mut self, position: usize, field: Field) {
+        debug_assert_eq!(self.list[position].key, field.key);
+        self.list[position] = field;
+    }
+
+    pub fn over<'a>(&'a self, text: &'a str) -> Fields<'a> {
+        Fields { list: &self.list, text, slots: Some(&self.slots) }
+    }
+}
+
+impl Deref for FieldList {
+    type Target = [Field];
+    fn deref(&self) -> &[Field] {
+        &self.list
+    }
+}
+
 /// Fields together with the text that their spans point into.
 #[derive(Clone, Copy)]
 pub struct Fields<'a> {
     pub list: &'a [Field],
     pub text: &'a str,
+    slots: Option<&'a Slots>,
 }
 
 impl<'a> Fields<'a> {
+    pub fn new(list: &'a [Field], text: &'a str) -> Self {
+        Fields { list, text, slots: None }
+    }
+
+    #[inline]
+    fn position(&self, key: Key) -> Option<usize> {
+        if let Some(slots) = self.slots {
+            let first = usize::from(slots[usize::from(key.0) % size_of::<Slots>()]).checked_sub(1)?;
+            if self.list[first].key == key {
+                return Some(first);
+            }
+        }
+        self.list.iter().position(|field| field.key == key)
+    }
+
+    #[inline]
     pub fn get(&self, key: Key) -> Option<&'a Field> {
-        self.list.iter().find(|field| field.key == key)
+        self.list.get(self.position(key)?)
     }
 
     pub fn number(&self, key: Key) -> Option<i64> {
@@ -125,6 +188,7 @@ impl<'a> Fields<'a> {
         self.get(key).map(|field| self.plain_of(field))
     }
 
+    #[inline]
     pub fn plain_of(&self, field: &Field) -> Plain<'a> {
         match field.value {
             Value::Number(number) | Value::Unplaced(number) => Plain::Number(number),
@@ -137,9 +201,9 @@ impl<'a> Fields<'a> {
     /// Whether none of `keys` has one value here and another there. A missing or doubtful field contradicts nothing.
     pub fn agree(&self, other: &Fields, keys: &[Key]) -> bool {
         let sure = |field: &&Field| !matches!(field.value, Value::OneOf(_) | Value::Ambiguous { .. });
-        keys.iter().all(|&key| match other.get(key).filter(sure) {
-            Some(theirs) => self.get(key).filter(sure).is_none_or(|ours| self.plain_of(ours) == other.plain_of(theirs)),
-            None => true,
+        keys.iter().all(|&key| {
+            let Some(ours) = self.get(key).filter(sure) else { return true };
+            other.get(key).filter(sure).is_none_or(|theirs| self.plain_of(ours) == other.plain_of(theirs))
         })
     }
 }

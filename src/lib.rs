@@ -4,6 +4,7 @@
 //! and [`diagnose`] gives the report for a log in memory.
 
 mod assemble;
+mod byte_set;
 mod cli;
 mod condition;
 mod describe;

@@ -57,10 +57,11 @@ pub struct Time {
 
 impl Time {
     /// Microseconds from `self` to `later`, if the two have a clock in common.
+    #[inline]
     pub fn until(&self, later: &Time) -> Option<i64> {
         match (self.uptime, later.uptime) {
             (Some(from), Some(to)) if self.boot == later.boot => Some(to - from),
-            _ => Some(self.wall?.until(&later.wall?, later.turns - self.turns)),
+            _ => Some(self.wall.as_ref()?.until(later.wall.as_ref()?, later.turns - self.turns)),
         }
     }
 
@@ -75,10 +76,16 @@ impl Time {
 }
 
 impl Wall {
+    #[inline]
     pub fn until(&self, later: &Wall, turns: i32) -> i64 {
         let zones = self.offset.zip(later.offset).map_or(0, |(from, to)| i64::from(from - to) * SECOND);
         let clock = later.micros_of_day() - self.micros_of_day() + zones;
-        let days = match (self.known, later.known) {
+        let same_day = self.at.date() == later.at.date() && turns == 0 && self.known != Known::TimeOfDay;
+        if same_day { clock } else { i64::from(self.days_until(later, turns, clock)) * DAY + clock }
+    }
+
+    fn days_until(&self, later: &Wall, turns: i32, clock: i64) -> i32 {
+        match (self.known, later.known) {
             (Known::Everything, Known::Everything) => later.at.num_days_from_ce() - self.at.num_days_from_ce(),
             // With no date, a large step back is midnight.
             (Known::TimeOfDay, _) | (_, Known::TimeOfDay) => i32::from(clock < -DAY / 2),
@@ -86,8 +93,7 @@ impl Wall {
                 let leap = [self, later].iter().any(|wall| (wall.at.month(), wall.at.day()) == (2, 29));
                 later.day_of_year(leap) - self.day_of_year(leap) + 365 * turns
             }
-        };
-        i64::from(days) * DAY + clock
+        }
     }
 
     fn micros_of_day(&self) -> i64 {

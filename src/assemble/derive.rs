@@ -17,13 +17,13 @@ pub fn complete(tables: &Tables, event: &mut Event) {
 
 /// `h_ret=15` can be read once some other line has shown which radix this driver prints.
 fn settle_radix(event: &mut Event) {
-    if !event.fields.iter().any(|field| matches!(field.value, Value::Ambiguous { .. })) {
-        return;
-    }
-    let Some(is_hex) = event.fields().string(key::_RADIX).map(|radix| radix == "hex") else { return };
-    for field in &mut event.fields {
-        if let Value::Ambiguous { decimal, hex } = field.value {
-            field.value = Value::Number(if is_hex { hex } else { decimal });
+    for position in 0..event.fields.len() {
+        let field = event.fields[position];
+        if let Value::Ambiguous { decimal, hex } = field.value
+            && let Some(radix) = event.fields().string(key::_RADIX)
+        {
+            let value = Value::Number(if radix == "hex" { hex } else { decimal });
+            event.fields.replace(position, Field { value, ..field });
         }
     }
 }

@@ -68,8 +68,10 @@ pub fn append(event: &mut Event, fields: Fields, lines: &[(u64, Span)], first_li
     event.lines.extend(lines.iter().map(|&(number, raw)| (first_line + number, raw.shifted(shift))));
     let earlier = if joined.is_some() { event.fields.len() } else { 0 };
     for field in fields.list.iter().map(|field| field.shifted(shift)) {
-        match event.fields[..earlier].iter_mut().find(|known| known.key == field.key) {
-            Some(known) if matches!(known.value, Value::OneOf(_)) => *known = field,
+        match event.fields.position(field.key).filter(|&position| position < earlier) {
+            Some(position) if matches!(event.fields[position].value, Value::OneOf(_)) => {
+                event.fields.replace(position, field)
+            }
             Some(_) if joined.is_some_and(|sequence| !sequence.each.contains(&field.key)) => {}
             _ => event.fields.push(field),
         }

@@ -8,13 +8,13 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::event::Event;
-use crate::field::Fields;
+use crate::field::{FieldList, Fields};
 use crate::parse::{Batch, Record};
 use crate::tables::{Step, Tables, key, kind};
 use scope::Scopes;
 
 /// An event is complete once this many records have passed without adding to it.
-const PATIENCE: u64 = 512;
+const PATIENCE: u64 = 256;
 
 /// The input being read.
 #[derive(Clone, Default)]
@@ -131,7 +131,7 @@ impl Assembler {
                 count: record.count.into(),
                 last: time,
                 lines: Vec::with_capacity(room),
-                fields: Vec::with_capacity(5 * room),
+                fields: FieldList::with_capacity(5 * room),
                 text: String::with_capacity(fields.text.len().max(168 * room)),
             };
             self.open.push_back(Open { event, thread: 0, step, touched: 0, extent: 0..0 });

@@ -129,13 +129,16 @@ impl Scope {
             let known =
                 self.context.iter_mut().find(|known| (known.component, known.field.key) == (event.component, key));
             match (event.fields().get(key).copied(), known) {
-                (Some(field), known) => {
-                    let text = field.raw.of(&event.text).to_owned();
-                    let fresh = Remembered { component: event.component, field, text };
-                    match known {
-                        Some(known) => *known = fresh,
-                        None => self.context.push(fresh),
-                    }
+                (Some(field), Some(known)) => {
+                    known.field = field;
+                    field.raw.of(&event.text).clone_into(&mut known.text);
+                }
+                (Some(field), None) => {
+                    self.context.push(Remembered {
+                        component: event.component,
+                        field,
+                        text: field.raw.of(&event.text).to_owned(),
+                    });
                 }
                 (None, Some(known)) => {
                     let start = event.text.len();

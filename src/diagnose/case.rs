@@ -17,6 +17,8 @@ pub struct Case {
     pub count: u64,
     pub last: Time,
     pub candidates: Vec<Candidate>,
+    /// How far ahead the candidates still look.
+    reach: Option<Window>,
 }
 
 #[derive(Clone)]
@@ -49,49 +51,54 @@ impl Case {
             let hits = rule.links.iter().map(|link| look_back(link, event, memory)).collect();
             let candidate = Candidate { id, rule, hits, ended: false };
             let settled = !rule.links.iter().any(is_forward);
-            let claims = candidate.facts(event, event.count).satisfy(&rule.needs);
+            let claims = settled && candidate.facts(event, event.count).satisfy(&rule.needs);
             if claims || !settled {
                 candidates.push(candidate);
             }
-            if claims && settled && !rule.also {
+            if claims && !rule.also {
                 break;
             }
         }
-        (!candidates.is_empty()).then(|| Case {
-            event: event.clone(),
-            count: event.count,
-            last: event.last,
-            candidates,
-        })
+        if candidates.is_empty() {
+            return None;
+        }
+        let mut case = Case { event: event.clone(), count: event.count, last: event.last, candidates, reach: None };
+        case.update_reach();
+        Some(case)
     }
 
-    fn forward_links(&self) -> impl Iterator<Item = &'static Link> {
+    fn update_reach(&mut self) {
         let waiting = self.candidates.iter().filter(|candidate| !candidate.ended);
-        waiting.flat_map(|candidate| candidate.rule.links.iter()).filter(|link| is_forward(link))
+        let links = waiting.flat_map(|candidate| candidate.rule.links.iter()).filter(|link| is_forward(link));
+        self.reach = links.map(Window::from).reduce(|wide, other| Window {
+            seconds: wide.seconds.max(other.seconds),
+            events: wide.events.max(other.events),
+        });
     }
 
     pub fn looks_ahead(&self) -> bool {
-        self.forward_links().next().is_some()
+        self.reach.is_some()
     }
 
-    /// Whether `later` is still inside some window of this case.
-    pub fn waits_for(&self, later: &Event) -> bool {
-        self.forward_links().any(|link| in_window(link, &self.event, later))
-    }
-
-    /// Offers a later event to the links, and tells whether one absorbed it.
-    pub fn observe(&mut self, later: &Arc<Event>) -> bool {
-        let mut absorbed = false;
-        for candidate in self.candidates.iter_mut().filter(|candidate| !candidate.ended) {
+    /// Offers a later event to the links. `None` if it lies beyond them all, and otherwise whether one absorbed it.
+    pub fn observe(&mut self, later: &Arc<Event>, is_awaited: bool) -> Option<bool> {
+        let distance = Distance::between(&self.event, later);
+        self.reach.filter(|reach| reach.holds(distance))?;
+        let (mut absorbed, mut ended) = (false, false);
+        for candidate in self.candidates.iter_mut().filter(|candidate| is_awaited && !candidate.ended) {
             for (link, hits) in candidate.rule.links.iter().zip(&mut candidate.hits) {
-                if is_forward(link) && finds(link, &self.event, later) && in_window(link, &self.event, later) {
+                if is_forward(link) && Window::from(link).holds(distance) && finds(link, &self.event, later) {
                     hits.add(&self.event, later);
                     absorbed |= link.absorb;
                     candidate.ended |= link.ends;
                 }
             }
+            ended |= candidate.ended;
         }
-        absorbed
+        if ended {
+            self.update_reach();
+        }
+        Some(absorbed)
     }
 
     /// Counts `other` into this case if no rule could tell the two apart.
@@ -154,11 +161,37 @@ fn finds(link: &Link, subject: &Event, other: &Event) -> bool {
         && link.differs.is_none_or(|key| subject.fields().plain(key) != other.fields().plain(key))
 }
 
-fn in_window(link: &Link, subject: &Event, other: &Event) -> bool {
-    let (earlier, later) = if subject.order < other.order { (subject, other) } else { (other, subject) };
-    match earlier.last.until(&later.time) {
-        Some(gap) => gap.abs() <= i64::from(link.within) * SECOND,
-        None => later.order - earlier.order <= link.events.into(),
+#[derive(Clone, Copy)]
+struct Window {
+    seconds: u32,
+    events: u32,
+}
+
+/// In time where two events have a clock in common, and otherwise in events.
+#[derive(Clone, Copy)]
+enum Distance {
+    Micros(i64),
+    Events(u64),
+}
+
+impl Distance {
+    fn between(earlier: &Event, later: &Event) -> Self {
+        earlier.last.until(&later.time).map_or(Distance::Events(later.order.abs_diff(earlier.order)), Distance::Micros)
+    }
+}
+
+impl From<&Link> for Window {
+    fn from(link: &Link) -> Self {
+        Window { seconds: link.within, events: link.events }
+    }
+}
+
+impl Window {
+    fn holds(self, distance: Distance) -> bool {
+        match distance {
+            Distance::Micros(gap) => gap.abs() <= i64::from(self.seconds) * SECOND,
+            Distance::Events(count) => count <= self.events.into(),
+        }
     }
 }
 
@@ -169,8 +202,10 @@ fn look_back(link: &Link, subject: &Event, memory: &Memory) -> Hits {
         Side::Before | Side::Around => &memory.recent,
         Side::After => return hits,
     };
-    for other in past.iter().rev().filter(|other| finds(link, subject, other)) {
-        if link.side == Side::State || in_window(link, subject, other) {
+    let in_window =
+        |other: &Event| link.side == Side::State || Window::from(link).holds(Distance::between(other, subject));
+    for other in past.iter().rev().filter(|other| link.on.contains(&other.kind)) {
+        if in_window(other) && finds(link, subject, other) {
             hits.add(subject, other);
         }
     }

@@ -156,7 +156,8 @@ impl Finding {
 
 impl Sample {
     pub fn add(&mut self, key: Key, event: &Arc<Event>, count: u64) {
-        let Some(value) = event.fields().plain(key) else { return };
+        // Once there are too many values to list, their counts are not told either.
+        let Some(value) = event.fields().plain(key).filter(|_| !self.has_more) else { return };
         match self.values.iter().position(|(known, _)| known.fields().plain(key) == Some(value)) {
             Some(index) => self.values[index].1 += count,
             None if self.values.len() < MOST_VALUES => self.values.push((event.clone(), count)),

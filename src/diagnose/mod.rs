@@ -60,15 +60,10 @@ impl Engine {
             let ended = std::mem::replace(scope, Scope { epoch: event.epoch, ..Scope::default() });
             ended.waiting.into_iter().for_each(|case| self.findings.decide(case));
         }
-        for case in scope.waiting.extract_if(.., |case| !case.waits_for(&event)) {
+        let (is_awaited, mut absorbed) = (tables.kind(event.kind).awaited, false);
+        let is_over = |case: &mut Case| case.observe(&event, is_awaited).map(|taken| absorbed |= taken).is_none();
+        for case in scope.waiting.extract_if(.., is_over) {
             self.findings.decide(case);
-        }
-
-        let mut absorbed = false;
-        if tables.kind(event.kind).awaited {
-            for case in &mut scope.waiting {
-                absorbed |= case.observe(&event);
-            }
         }
         if let Some(case) = (wanted && !absorbed).then(|| Case::open(tables, &event, &scope.memory)).flatten() {
             scope.admit(case, &mut self.findings);

@@ -7,14 +7,24 @@ pub fn clean(bytes: &[u8]) -> Cow<'_, str> {
     if is_plain(bytes) { text } else { Cow::Owned(rewrite(&text)) }
 }
 
-/// Written without early exits, so that it compiles to vector instructions.
+/// Whether the line has nothing to rewrite. It goes by whole blocks, which compile to vector instructions.
 fn is_plain(bytes: &[u8]) -> bool {
-    let odd = |byte: u8| (!(b' '..=b'~').contains(&byte) && byte != b'\t') | (byte == b'^') | (byte == b'#');
-    let any_odd = bytes.iter().fold(false, |seen, &byte| seen | odd(byte));
-    let shifted = bytes.get(2..).unwrap_or_default();
-    let any_encoded =
-        bytes.iter().zip(shifted).fold(false, |seen, (&first, &third)| seen | ((first == b'=') & (third == b'D')));
-    !(any_odd | any_encoded)
+    const BLOCK: usize = 32;
+    // `third` is two bytes on, to see `=3D`.
+    let odd = |byte: u8, third: u8| {
+        (!(b' '..=b'~').contains(&byte) & (byte != b'\t'))
+            | (byte == b'^')
+            | (byte == b'#')
+            | ((byte == b'=') & (third == b'D'))
+    };
+    let block_is_plain =
+        |block: &[u8; BLOCK + 2]| !(0..BLOCK).fold(false, |seen, at| seen | odd(block[at], block[at + 2]));
+    let Some(last) = bytes.last_chunk() else {
+        return !(0..bytes.len()).any(|at| odd(bytes[at], bytes.get(at + 2).copied().unwrap_or(0)));
+    };
+    (0..bytes.len()).step_by(BLOCK).map_while(|start| bytes[start..].first_chunk()).all(block_is_plain)
+        && block_is_plain(last)
+        && !last[BLOCK..].iter().any(|&byte| odd(byte, 0))
 }
 
 fn rewrite(text: &str) -> String {

@@ -8,6 +8,7 @@ use nom::combinator::{opt, peek, recognize, verify};
 use nom::sequence::{delimited, preceded, terminated};
 
 use super::stamp::{self, Parsed, blanks, digits};
+use crate::byte_set::ByteSet;
 use crate::field::Span;
 use crate::time::Stamp;
 
@@ -56,14 +57,14 @@ fn word(input: &[u8]) -> Parsed<'_, &[u8]> {
 }
 
 fn name(input: &[u8]) -> Parsed<'_, &[u8]> {
-    take_while1(|byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_' | b'/' | b'@'))
-        .parse(input)
+    static NAME: ByteSet = ByteSet::alphanumeric_and(b".-_/@");
+    take_while1(|byte| NAME.has(byte)).parse(input)
 }
 
 /// `kernel:` or `name[pid]:`, which no message of ours begins with.
 fn sure_tag(input: &[u8]) -> Parsed<'_, &[u8]> {
-    let with_pid = terminated(name, (char('['), digit1, char(']')));
-    terminated(alt((tag("kernel"), tag("vmunix"), with_pid)), char(':')).parse(input)
+    let kernel = terminated(alt((tag("kernel"), tag("vmunix"))), char(':'));
+    alt((kernel, terminated(name, (char('['), digit1, char(']'), char(':'))))).parse(input)
 }
 
 /// BusyBox puts `kern.err` before the tag.

@@ -57,7 +57,7 @@ struct Open {
 
 impl Batch {
     pub fn fields_of(&self, record: &Record) -> Fields<'_> {
-        Fields { list: &self.fields[record.fields.clone()], text: record.text.of(&self.text) }
+        Fields::new(&self.fields[record.fields.clone()], record.text.of(&self.text))
     }
 
     pub fn lines_of(&self, record: &Record) -> &[(u64, Span)] {
@@ -76,6 +76,13 @@ impl Batch {
         self.open = Open { text, fields: self.fields.len(), lines: self.lines.len(), offset, matched: 0 };
         for line in lines {
             self.add_line(line, chunk);
+        }
+        // A line has no newline but at its end, so the next record need not count over this one again.
+        if let [only] = lines
+            && only.next <= chunk.own.end
+        {
+            self.newlines += u64::from(chunk.bytes[only.next - 1] == b'\n');
+            self.counted_to = only.next;
         }
         if let Some(joined) = joined {
             self.open.matched = self.text.len() - text;
@@ -128,5 +135,8 @@ impl Batch {
 }
 
 fn newlines(bytes: &[u8]) -> u64 {
+    if bytes.is_empty() {
+        return 0;
+    }
     memchr::memchr_iter(b'\n', bytes).count() as u64
 }

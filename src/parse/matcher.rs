@@ -6,6 +6,7 @@ use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 
 use super::number;
+use crate::byte_set::{BLANK, ByteSet, WORD};
 use crate::field::{Field, Span, Value};
 use crate::tables::{Component, Form, Hole, Pattern, Piece, Tables, is_separator, key};
 
@@ -24,8 +25,8 @@ impl Matcher<'_> {
             at = match piece {
                 Piece::Literal(literal) => match_literal(literal.as_bytes(), bytes, at)?,
                 Piece::Capture(hole) => {
-                    let next = if let Some(Piece::Literal(next)) = pattern.get(index + 1) { next } else { "" };
-                    self.hole(hole, at, next.as_bytes())?
+                    let next = || if let Some(Piece::Literal(next)) = pattern.get(index + 1) { next } else { "" };
+                    self.plain_hex(hole, at).or_else(|| self.hole(hole, at, next().as_bytes()))?
                 }
                 Piece::Pairs => self.pairs(at)?,
                 Piece::LineEnd => bytes[at..]
@@ -37,6 +38,29 @@ impl Matcher<'_> {
         }
         let splits_word = at > 0 && bytes[at - 1].is_ascii_alphanumeric() && bytes.get(at).is_some_and(is_word_byte);
         (!splits_word).then_some(at)
+    }
+
+    /// The commonest hole by far, a register, read without the general case's questions.
+    #[inline]
+    fn plain_hex(&mut self, hole: &Hole, start: usize) -> Option<usize> {
+        if hole.form != Form::Hex || hole.space.is_some_and(|space| self.tables.space(space).signed) {
+            return None;
+        }
+        let bytes = self.text.as_bytes();
+        let (value, length) = number::digits::<16>(&bytes[start..])?;
+        let end = start + length;
+        if bytes.get(end).is_some_and(|&byte| byte != b' ') || value.checked_shr(hole.bits.into()).unwrap_or(0) != 0 {
+            return None;
+        }
+        if let Some(key) = hole.key {
+            self.fields.push(Field {
+                key,
+                space: hole.space,
+                raw: Span::new(start..end),
+                value: Value::Number(value.cast_signed()),
+            });
+        }
+        Some(end)
     }
 
     fn hole(&mut self, hole: &Hole, at: usize, next: &[u8]) -> Option<usize> {
@@ -99,9 +123,13 @@ impl Matcher<'_> {
         while let Ok((_, (name, value))) = pair(&bytes[at..]) {
             let value = Span::within(bytes, value).range();
             // A pointer can be `(null)`.
-            let listed = self.component.pairs.iter().find(|(known, _)| known.as_bytes() == name);
+            let listed = self
+                .component
+                .pairs
+                .iter()
+                .find(|(known, _)| known.len() == name.len() && begins_with(name, known.as_bytes()));
             if let Some((_, hole)) = listed.filter(|_| bytes[value.start] != b'(') {
-                self.hole(hole, value.start, b"")?;
+                self.plain_hex(hole, value.start).or_else(|| self.hole(hole, value.start, b""))?;
             }
             at = value.end;
         }
@@ -111,15 +139,22 @@ impl Matcher<'_> {
 
 /// `key=value`, after any blanks and commas.
 pub fn pair(input: &[u8]) -> IResult<&[u8], (&[u8], &[u8]), ()> {
-    let blanks = || take_while(|byte: u8| byte.is_ascii_whitespace());
-    let name = take_while1(|byte: u8| is_word_byte(&byte) || matches!(byte, b'-' | b'>' | b'*'));
-    let value = take_till1(|byte: u8| byte.is_ascii_whitespace() || byte == b',');
-    let before = take_while(|byte: u8| byte.is_ascii_whitespace() || byte == b',');
-    (preceded(before, name), preceded(delimited(blanks(), char('='), blanks()), value)).parse(input)
+    let blanks = || take_while(|byte| BLANK.has(byte));
+    let name = preceded(take_while(|byte| BETWEEN_PAIRS.has(byte)), take_while1(|byte| KEY.has(byte)));
+    (name, preceded(delimited(blanks(), char('='), blanks()), take_till1(|byte| BETWEEN_PAIRS.has(byte)))).parse(input)
 }
 
+static KEY: ByteSet = ByteSet::alphanumeric_and(b"_->*");
+static BETWEEN_PAIRS: ByteSet = ByteSet::of(b" \t\n,");
+
 pub fn is_word_byte(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || *byte == b'_'
+    WORD.has(*byte)
+}
+
+/// For a few bytes, quicker than the library's call.
+#[inline]
+fn begins_with(text: &[u8], start: &[u8]) -> bool {
+    text.len() >= start.len() && start.iter().zip(text).all(|(left, right)| left == right)
 }
 
 fn trim_end(bytes: &[u8], start: usize, end: usize, unwanted: &[u8]) -> usize {
@@ -136,10 +171,12 @@ fn starts_literal(literal: &[u8], text: &[u8], at: usize) -> bool {
     begins && match_literal(literal, text, at).is_some()
 }
 
-fn match_literal(literal: &[u8], text: &[u8], mut at: usize) -> Option<usize> {
-    if text[at..].starts_with(literal) {
-        return Some(at + literal.len());
-    }
+#[inline]
+fn match_literal(literal: &[u8], text: &[u8], at: usize) -> Option<usize> {
+    if begins_with(&text[at..], literal) { Some(at + literal.len()) } else { match_loosely(literal, text, at) }
+}
+
+fn match_loosely(literal: &[u8], text: &[u8], mut at: usize) -> Option<usize> {
     for wanted in literal.iter().filter(|&&byte| !is_separator(byte)) {
         at += text[at..].iter().position(|&byte| !is_separator(byte))?;
         if !text[at].eq_ignore_ascii_case(wanted) {

@@ -42,15 +42,20 @@ pub fn read(input: &[u8], form: Form, bits: u8, signed: bool) -> Option<Number> 
     Some(Number { value: Value::Number(fit(magnitude, negative, bits, signed)?), length, radix })
 }
 
-fn digits<const RADIX: u64>(input: &[u8]) -> Option<(u64, usize)> {
-    let (mut value, mut count) = (0_u64, 0);
-    while let Some(digit) =
-        input.get(count).map(|&byte| u64::from(DIGITS[usize::from(byte)])).filter(|&digit| digit < RADIX)
-    {
-        value = value.checked_mul(RADIX)?.checked_add(digit)?;
-        count += 1;
+/// The value of the digits at the start, and how many there are.
+#[inline]
+pub fn digits<const RADIX: u64>(input: &[u8]) -> Option<(u64, usize)> {
+    let digit = |byte: &u8| u64::from(DIGITS[usize::from(*byte)]);
+    let digits = || input.iter().map(digit).take_while(|&digit| digit < RADIX);
+    let (value, count) =
+        digits().fold((0_u64, 0), |(value, count), digit| (value.wrapping_mul(RADIX).wrapping_add(digit), count + 1));
+    match count {
+        0 => None,
+        1..=16 => Some((value, count)),
+        _ => digits()
+            .try_fold(0_u64, |value, digit| value.checked_mul(RADIX)?.checked_add(digit))
+            .map(|value| (value, count)),
     }
-    (count > 0).then_some((value, count))
 }
 
 static DIGITS: [u8; 256] = {

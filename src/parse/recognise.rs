@@ -6,7 +6,9 @@ use super::unknown;
 use crate::condition::holds;
 use crate::field::{Field, Fields, Span};
 use crate::line::{Line, Prefix};
-use crate::tables::{ComponentId, Lead, List, Message, MessageId, Pattern, Tables, component, is_separator, lead_of};
+use crate::tables::{
+    ComponentId, Lead, List, Message, MessageId, Pattern, Tables, component, is_separator, lead_of, opening_of,
+};
 
 /// How many labels such as `eth0: ` may stand before a message.
 const MOST_LABELS: usize = 2;
@@ -31,17 +33,18 @@ impl Recogniser {
     /// Fills `fields`, whose spans point into `text`.
     pub fn recognise(&self, text: &str, prefix: &Prefix, fields: &mut Vec<Field>) -> Option<Found> {
         let mut start = prefix.message;
-        for _ in 0..=MOST_LABELS {
+        if let Some(found) = self.recognise_at(text, start, prefix, fields) {
+            return Some(found);
+        }
+        for _ in 0..MOST_LABELS {
+            let Some(after) = after_label(text, start) else { break };
+            start = after;
             if let Some(found) = self.recognise_at(text, start, prefix, fields) {
                 let label = text[prefix.message..start].split(':').next().unwrap_or_default();
-                let names_host = !prefix.stamp.is_present()
-                    && !label.is_empty()
-                    && text[prefix.message + label.len()..].starts_with(": ");
+                let names_host = !prefix.stamp.is_present() && text[prefix.message + label.len()..].starts_with(": ");
                 let host = if names_host { Span::within(text.as_bytes(), label.as_bytes()) } else { Span::default() };
                 return Some(Found { host, ..found });
             }
-            let Some(after) = after_label(text, start) else { break };
-            start = after;
         }
         self.recognise_at(text, envelope::search(text, prefix.message)?, prefix, fields)
     }
@@ -114,13 +117,16 @@ impl Recogniser {
         fields: &mut Vec<Field>,
     ) -> Option<(MessageId, usize)> {
         let with_lead = |lead: u16| {
-            let first = index.partition_point(|entry| entry.lead < lead);
+            let first = if lead == 0 { 0 } else { index.partition_point(|entry| entry.lead < lead) };
             index.0[first..].iter().take_while(move |entry| entry.lead == lead)
         };
-        let lead = Some(lead_of(&text[start..])).filter(|&lead| lead != 0);
+        let opening = opening_of(&text.as_bytes()[start..]);
+        let lead = Some(lead_of(opening)).filter(|&lead| lead != 0);
         let base = fields.len();
         let mut best: Option<(MessageId, usize)> = None;
-        for entry in lead.into_iter().chain([0]).flat_map(with_lead) {
+        for entry in
+            lead.into_iter().chain([0]).flat_map(with_lead).filter(|entry| opening & entry.mask == entry.opening)
+        {
             let message = self.tables.message(entry.message);
             if !message.functions.is_empty() && !message.functions.contains(&function) {
                 continue;
@@ -133,11 +139,13 @@ impl Recogniser {
                 continue;
             };
             fields.extend(message.constants.iter().map(Field::from));
-            if !holds(&message.when, Fields { list: &fields[kept..], text }) {
+            if !holds(&message.when, Fields::new(&fields[kept..], text)) {
                 fields.truncate(kept);
                 continue;
             }
-            fields.drain(base..kept);
+            if kept > base {
+                fields.drain(base..kept);
+            }
             best = Some((entry.message, end));
             if text.bytes().skip(end).all(is_separator) {
                 break;

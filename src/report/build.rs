@@ -67,7 +67,7 @@ pub fn event(tables: &'static Tables, event: &crate::event::Event) -> Event {
 /// A field whose name starts with `_` is working material, and is not shown.
 fn fields(tables: &'static Tables, event: &crate::event::Event) -> BTreeMap<String, Field> {
     let mut shown = BTreeMap::new();
-    for own in &event.fields {
+    for own in event.fields.iter() {
         let described = Described::new(tables, event, own);
         let (name, field) = match (own.key, tables.field(own.key).name) {
             (key::_CODE, _) => ("code", field(event, &described)),

@@ -191,19 +191,40 @@ pub struct Component {
 #[derive(Clone, Copy, Debug)]
 pub struct Lead {
     pub lead: u16,
+    /// The `opening_of` its first literal, and which of those bytes it has.
+    pub opening: u64,
+    pub mask: u64,
     pub message: MessageId,
     pub pattern: Pattern,
 }
 
 /// Characters that kernels add, drop and swap when they reword a message.
-pub const fn is_separator(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\n' | b'.' | b',' | b':' | b';' | b'=' | b'!' | b'\'' | b'(' | b')')
+pub fn is_separator(byte: u8) -> bool {
+    FOLDED[usize::from(byte)] == 0
 }
 
-/// The first two significant characters of a text, or 0 if it has fewer.
-pub fn lead_of(text: &str) -> u16 {
-    let mut significant = text.bytes().filter(|&byte| !is_separator(byte)).map(|byte| byte.to_ascii_lowercase());
-    significant.next().zip(significant.next()).map_or(0, |(first, second)| u16::from_be_bytes([first, second]))
+/// Each byte in lower case, or 0 for a separator.
+pub static FOLDED: [u8; 256] = {
+    let mut table = [0; 256];
+    let mut byte = 0_u8;
+    while byte < u8::MAX {
+        byte += 1;
+        if !matches!(byte, b' ' | b'\t' | b'\n' | b'.' | b',' | b':' | b';' | b'=' | b'!' | b'\'' | b'(' | b')') {
+            table[byte as usize] = byte.to_ascii_lowercase();
+        }
+    }
+    table
+};
+
+/// The first eight significant characters of a text, padded with zeros.
+pub fn opening_of(text: &[u8]) -> u64 {
+    let significant = text.iter().map(|&byte| FOLDED[usize::from(byte)]).filter(|&byte| byte != 0);
+    significant.zip((0..8).rev()).fold(0, |opening, (byte, place)| opening | u64::from(byte) << (8 * place))
+}
+
+/// The first two characters of an opening, or 0 if it has fewer.
+pub fn lead_of(opening: u64) -> u16 {
+    Some((opening >> 48) as u16).filter(|lead| lead & 0xff != 0).unwrap_or(0)
 }
 
 /// The lines that one failure prints, one after the other.

@@ -7,10 +7,10 @@ use nom::sequence::preceded;
 
 use super::{Envelope, Parsed};
 use crate::field::{Field, Span};
-use crate::tables::{Tables, key, lead_of};
+use crate::tables::{Tables, key, lead_of, opening_of};
 
 pub fn open(tables: &Tables, text: &str, start: usize, fields: &mut Vec<Field>) -> Option<Envelope> {
-    let lead = lead_of(&text[start..]);
+    let lead = lead_of(opening_of(&text.as_bytes()[start..]));
     let first = tables.prefixes.partition_point(|&(known, ..)| known < lead);
     tables.prefixes[first..].iter().take_while(|&&(known, ..)| known == lead).find_map(|&(_, prefix, component)| {
         let after = text[start..].strip_prefix(prefix)?.as_bytes();

@@ -9,12 +9,12 @@ use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till1, take_while, take_while_m_n, take_while1};
 use nom::character::complete::char;
 use nom::combinator::{map_opt, opt, value, verify};
-use nom::number::complete::hex_u32;
 use nom::sequence::{delimited, preceded, terminated};
 
 use super::{Envelope, Parsed};
+use crate::byte_set::{BLANK, WORD};
 use crate::field::{Field, Span};
-use crate::parse::matcher::is_word_byte;
+use crate::parse::number;
 use crate::tables::{component, key};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,15 +26,19 @@ enum Tag {
 }
 
 fn blanks(input: &[u8]) -> Parsed<'_, &[u8]> {
-    take_while(|byte: u8| byte.is_ascii_whitespace()).parse(input)
+    take_while(|byte| BLANK.has(byte)).parse(input)
 }
 
 fn word(input: &[u8]) -> Parsed<'_, &[u8]> {
-    terminated(take_till1(|byte: u8| byte.is_ascii_whitespace()), blanks).parse(input)
+    terminated(take_till1(|byte| BLANK.has(byte)), blanks).parse(input)
+}
+
+fn hex(input: &[u8]) -> Parsed<'_, u64> {
+    number::digits::<16>(input).map(|(value, length)| (&input[length..], value)).ok_or(nom::Err::Error(()))
 }
 
 fn function(input: &[u8]) -> Parsed<'_, &[u8]> {
-    delimited(blanks, take_while1(|byte: u8| is_word_byte(&byte)), blanks).parse(input)
+    delimited(blanks, take_while1(|byte| WORD.has(byte)), blanks).parse(input)
 }
 
 fn tagged_function(input: &[u8]) -> Parsed<'_, (Tag, &[u8])> {
@@ -63,13 +67,12 @@ fn function_of_2006(input: &[u8], has_cpu: bool) -> Parsed<'_, (Tag, &[u8])> {
 pub fn open(text: &str, start: usize, fields: &mut Vec<Field>) -> Option<Envelope> {
     let input = &text.as_bytes()[start..];
     let named = delimited(
-        (tag("ehca"), take_while1(|byte: u8| byte.is_ascii_whitespace())),
+        (tag("ehca"), take_while1(|byte| BLANK.has(byte))),
         map_opt(word, |name| name.strip_suffix(b":")),
         blanks,
     );
-    let cpu = delimited(tag("PU"), hex_u32, blanks);
-    let process =
-        (delimited(tag("PID"), hex_u32, blanks), opt(verify(word, |name: &[u8]| !name.starts_with(b"EHCA_"))));
+    let cpu = delimited(tag("PU"), hex, blanks);
+    let process = (delimited(tag("PID"), hex, blanks), opt(verify(word, |name: &[u8]| !name.starts_with(b"EHCA_"))));
     let (rest, (device, cpu, process)) = (opt(named), opt(cpu), opt(process)).parse(input).ok()?;
 
     let modern = tagged_function(rest).ok();
@@ -88,7 +91,7 @@ pub fn open(text: &str, start: usize, fields: &mut Vec<Field>) -> Option<Envelop
     };
     Some(Envelope {
         function: span(function),
-        thread: cpu.or(process.map(|(id, _)| id)).map_or(0, |id| u64::from(id) + 1),
+        thread: cpu.or(process.map(|(id, _)| id)).map_or(0, |id| id.wrapping_add(1)),
         is_error: level == Tag::Error,
         ..Envelope::new(component, text, body)
     })

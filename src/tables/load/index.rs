@@ -10,7 +10,8 @@ impl Builder {
         let mut prefixes = Vec::new();
         for (id, component) in (0..).map(ComponentId).zip(&mut self.components) {
             component.index = index(&self.messages, |message| message.component == id);
-            prefixes.extend(component.prefixes.iter().map(|&prefix| (lead_of(prefix), prefix, id)));
+            prefixes
+                .extend(component.prefixes.iter().map(|&prefix| (lead_of(opening_of(prefix.as_bytes())), prefix, id)));
         }
         prefixes.sort_by_key(|&(lead, prefix, _)| (lead, Reverse(prefix.len())));
         for (id, kind) in (0..).map(KindId).zip(&mut self.kinds) {
@@ -69,8 +70,9 @@ fn index(messages: &[Message], wanted: impl Fn(&Message) -> bool) -> List<Lead> 
     let mut leads = Vec::new();
     for (id, message) in (0..).map(MessageId).zip(messages).filter(|(_, message)| wanted(message)) {
         leads.extend(message.patterns.iter().map(|&pattern| {
-            let lead = if let Piece::Literal(text) = pattern[0] { lead_of(text) } else { 0 };
-            Lead { lead, message: id, pattern }
+            let opening = if let Piece::Literal(text) = pattern[0] { opening_of(text.as_bytes()) } else { 0 };
+            let mask = u64::MAX.checked_shl(opening.trailing_zeros() / 8 * 8).unwrap_or(0);
+            Lead { lead: lead_of(opening), opening, mask, message: id, pattern }
         }));
     }
     // Among equal matches the first wins, so a message for certain functions goes before one for any.
