@@ -61,7 +61,11 @@ impl Timelines {
     pub fn into_list(self, tables: &'static Tables, findings: &Findings) -> Vec<Timeline> {
         let mut found = vec![Vec::new(); self.0.len()];
         findings.list.iter().for_each(|finding| found[finding.first().scope.0 as usize].push(finding));
-        self.0.into_iter().zip(found).filter_map(|(history, found)| history.into_timeline(tables, found)).collect()
+        self.0
+            .into_iter()
+            .zip(found)
+            .filter_map(|(history, found)| history.into_timeline(tables, found, findings))
+            .collect()
     }
 }
 
@@ -77,7 +81,7 @@ impl History {
         self.latest.push_back(change);
     }
 
-    fn into_timeline(self, tables: &'static Tables, mut found: Vec<&Finding>) -> Option<Timeline> {
+    fn into_timeline(self, tables: &'static Tables, mut found: Vec<&Finding>, findings: &Findings) -> Option<Timeline> {
         let starts = self.first.iter().map(|change| &*change.event).chain(found.iter().map(|finding| finding.first()));
         let start = starts.min_by_key(|event| event.order)?;
         let changes = self.first.iter().chain(&self.latest);
@@ -92,7 +96,7 @@ impl History {
 
         found.sort_by_key(|finding| (std::cmp::Reverse(finding.rule.severity as u8), finding.first().order));
         let (shown, rest) = found.split_at(found.len().min(MOST_DIAGNOSES));
-        marks.extend(shown.iter().flat_map(|finding| failures(tables, finding)));
+        marks.extend(shown.iter().flat_map(|finding| failures(tables, finding, findings)));
         if let Some(first) = rest.iter().map(|finding| finding.first()).min_by_key(|event| event.order) {
             marks.push(gap(first, counted(rest.len() as u64, "further diagnosis is", "further diagnoses are")));
         }
@@ -136,13 +140,13 @@ impl Change {
 }
 
 /// The first failure and, if it came at another time, the last.
-fn failures(tables: &'static Tables, finding: &Finding) -> Vec<(u64, Mark)> {
+fn failures(tables: &'static Tables, finding: &Finding, findings: &Findings) -> Vec<(u64, Mark)> {
     let kind = match finding.rule.severity {
         Level::Info => MarkKind::Info,
         Level::Warning => MarkKind::Warning,
         Level::Error => MarkKind::Error,
     };
-    let (event, title) = (finding.first(), Prose::new(tables, finding).title);
+    let (event, title) = (finding.first(), Prose::new(tables, finding, findings).title);
     let first = Mark { time: event.time.into(), kind, text: title, subject: finding.rule.id.to_owned() };
     let text = format!("the last of {}: {}", finding.count, first.text);
     let last = Some(Mark { time: finding.last.into(), text, ..first.clone() })
