@@ -1,5 +1,6 @@
 //! Records, in order, become events: it joins the lines of one failure, and knows hosts, boots and years.
 
+mod adopt;
 mod derive;
 mod join;
 mod scope;
@@ -24,6 +25,8 @@ pub struct Place {
     pub history: Arc<str>,
     /// The host of lines that name none.
     pub host: Option<Arc<str>>,
+    /// Lines that name `host` in short or in full, or that name `localhost`, are that host's too.
+    pub owns_aliases: bool,
 }
 
 #[derive(Clone)]

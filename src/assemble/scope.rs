@@ -64,7 +64,7 @@ impl Scopes {
         if fabric {
             return *self.fabric.get_or_insert_with(|| create(None));
         }
-        let host = Some(host).filter(|host| !host.is_empty()).or(place.host.as_deref());
+        let host = Some(host).filter(|host| !host.is_empty() && !place.has_alias(host)).or(place.host.as_deref());
         let (known, name) = match host {
             Some(host) => (&mut self.by_host, host),
             None => (&mut self.by_history, if origin.is_empty() { &place.history } else { origin }),
@@ -81,6 +81,16 @@ impl Scopes {
             scope.boot();
             scope.announced = true;
         }
+    }
+}
+
+impl Place {
+    fn has_alias(&self, name: &str) -> bool {
+        fn short(name: &str) -> &str {
+            name.split('.').next().filter(|first| first.parse::<u8>().is_err()).unwrap_or(name)
+        }
+        let is_own = |host: &str| [short(host), "localhost"].iter().any(|own| own.eq_ignore_ascii_case(short(name)));
+        self.owns_aliases && self.host.as_deref().is_some_and(is_own)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The command line. The doc comments here are the help text and the manual page.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
@@ -68,12 +69,15 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct InputArgs {
-    /// Logs to read; none or - is standard input
+    /// Logs, folders or archives to read; none or - is standard input
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// The host of lines that name none
     #[arg(long, value_name = "NAME")]
     pub assume_host: Option<String>,
+    /// How many threads to use; the default is one for each core
+    #[arg(short = 'j', long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
 }
 
 #[derive(Args)]

@@ -2,12 +2,14 @@
 
 use super::args::MergeArgs;
 use super::scan::publish;
-use super::{Outcome, read_text};
+use super::{Outcome, output, read_text};
+use crate::input::sources;
 use crate::report::Input;
 use crate::report::merge::{Merger, read_reports};
 use crate::report::wording::input_name;
 
 pub fn merge(args: MergeArgs) -> Outcome {
+    output::spare_inputs(args.report.output.as_deref(), &mut sources(&args.reports))?;
     let mut merger = Merger::default();
     let mut troubles = Vec::new();
     for path in &args.reports {

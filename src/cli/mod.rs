@@ -3,6 +3,7 @@
 mod args;
 mod merge;
 mod output;
+mod progress;
 mod reference;
 mod scan;
 

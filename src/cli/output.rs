@@ -1,10 +1,13 @@
 //! Where results go: standard output, or a file that is replaced whole or not at all.
 
 use std::io::{self, ErrorKind, Write};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 use std::{fs, path};
 
 use super::Outcome;
+use crate::input::{STANDARD_INPUT, Source, identity};
+use crate::report::wording::input_name;
 
 pub fn print(text: &str) -> Outcome<()> {
     written(anstream::stdout().lock().write_all(text.as_bytes()))
@@ -16,6 +19,26 @@ pub fn written(result: io::Result<()>) -> Outcome<()> {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}")),
         _ => Ok(()),
     }
+}
+
+/// Refuses an `-o` that is one of the inputs, and keeps a scanned folder from yielding the redirected output.
+pub fn spare_inputs(file: Option<&Path>, sources: &mut Vec<Source>) -> Outcome<()> {
+    let of_file =
+        |found: io::Result<fs::Metadata>| found.ok().filter(fs::Metadata::is_file).map(|found| identity(&found));
+    let of_stream =
+        |stream: BorrowedFd| of_file(stream.try_clone_to_owned().and_then(|own| fs::File::from(own).metadata()));
+    if let Some(redirected) = of_stream(io::stdout().as_fd()) {
+        sources.retain(|source| source.named || source.identity != Some(redirected));
+    }
+    let Some(file) = file.filter(|&file| file != Path::new("-")) else { return Ok(()) };
+    let Some(target) = of_file(fs::metadata(file)) else { return Ok(()) };
+    let is_target = |source: &&Source| {
+        Some(target) == if source.name == STANDARD_INPUT { of_stream(io::stdin().as_fd()) } else { source.identity }
+    };
+    sources.iter().find(is_target).map_or(Ok(()), |source| {
+        let (file, input) = (file.display(), input_name(&source.name));
+        Err(format!("-o {file} would overwrite the input {input}; write the report somewhere else"))
+    })
 }
 
 pub fn deliver(text: &str, file: Option<&Path>) -> Outcome<()> {

@@ -4,8 +4,10 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
 use super::args::{EventsArgs, FilterArgs, Format, InputArgs, ReportArgs, ScanArgs};
+use super::progress::{self, Shown};
 use super::{Outcome, Status, complain, output};
 use crate::explain::suggestion;
+use crate::input::{Source, sources};
 use crate::report::wording::input_name;
 use crate::report::{self, Input, Options, Report};
 use crate::scan::{Diagnoser, STANDARD_INPUT, Scan};
@@ -20,17 +22,19 @@ no log given. Pipe one in, or name it:
 To paste a log, run `hcadiag -` and end with Ctrl-D. `hcadiag --help` has more.";
 
 pub fn scan(tables: &'static Tables, args: ScanArgs) -> Outcome {
-    let paths = paths(&args.input)?;
+    let mut sources = sources(&paths(&args.input)?);
+    output::spare_inputs(args.report.output.as_deref(), &mut sources)?;
     let selection = selection(&args.input, args.filter, muted(tables, args.mute)?)?;
     let mut diagnoser = Diagnoser::new(tables, selection);
     let mut scan = Scan::new(tables, args.input.assume_host, |event| diagnoser.push(event));
-    scan.read_paths(&paths);
-    let inputs = scan.finish();
-    publish(&diagnoser.into_report(inputs), &args.report)
+    let shown = Shown { bar: true, idle_hint: waits_on_pipe(&sources) };
+    progress::while_running(shown, |progress| scan.read_sources(&sources, args.input.threads, progress));
+    publish(&scan.finish().into_report(diagnoser), &args.report)
 }
 
 pub fn events(tables: &'static Tables, args: EventsArgs) -> Outcome {
-    let paths = paths(&args.input)?;
+    let mut sources = sources(&paths(&args.input)?);
+    output::spare_inputs(None, &mut sources)?;
     let selection = selection(&args.input, args.filter, Vec::new())?;
     let mut out = BufWriter::new(io::stdout());
     let mut scan = Scan::new(tables, args.input.assume_host, |event| {
@@ -42,13 +46,17 @@ pub fn events(tables: &'static Tables, args: EventsArgs) -> Outcome {
             std::process::exit(output::written(Err(error)).map_or_else(complain, |()| Status::Done) as i32);
         }
     });
-    scan.read_paths(&paths);
-    let inputs = scan.finish();
+    let shown = Shown { bar: !io::stdout().is_terminal(), idle_hint: false };
+    progress::while_running(shown, |progress| scan.read_sources(&sources, args.input.threads, progress));
+    let account = scan.finish();
     output::written(out.flush())?;
-    if inputs.iter().all(|input| input.empty && input.error.is_none()) {
+    for omitted in account.omitted() {
+        complain(format!("{} {}", omitted.count, omitted.reason));
+    }
+    if account.inputs.iter().all(|input| input.empty && input.error.is_none()) {
         complain("the input was empty");
     }
-    Ok(unread(&inputs))
+    Ok(unread(&account.inputs))
 }
 
 /// Writes the report, and gives the exit status that it earns.
@@ -74,6 +82,11 @@ fn paths(args: &InputArgs) -> Outcome<Vec<PathBuf>> {
         (true, false) => Ok(vec![STANDARD_INPUT.into()]),
         (false, _) => Ok(args.paths.clone()),
     }
+}
+
+/// Someone who is pasting into a terminal needs no hint.
+fn waits_on_pipe(sources: &[Source]) -> bool {
+    sources.iter().any(|source| source.is_stream() && !(source.name == STANDARD_INPUT && io::stdin().is_terminal()))
 }
 
 fn selection(input: &InputArgs, filter: FilterArgs, mute: Vec<String>) -> Outcome<Selection> {

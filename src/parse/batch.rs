@@ -64,6 +64,12 @@ impl Batch {
         &self.lines[record.lines.clone()]
     }
 
+    /// How much memory it holds.
+    pub fn size(&self) -> usize {
+        let lists = size_of_val(&*self.records) + size_of_val(&*self.fields) + size_of_val(&*self.lines);
+        size_of::<Batch>() + lists + self.text.len()
+    }
+
     pub(super) fn new(chunk: &Chunk) -> Self {
         Batch { counted_to: chunk.own.start, ..Batch::default() }
     }

@@ -61,11 +61,14 @@ pub struct Options {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Input {
-    /// `-` is standard input.
+    /// `-` is standard input, and `a.tar!var/log/messages` a member of an archive.
     pub path: String,
     /// The size of the text, after decompression and decoding.
     pub bytes: u64,
     pub lines: u64,
+    /// Present where the entry sums this many files of an archive or bundle, in which nothing was recognised.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub files: Option<u64>,
     /// No text was read from it.
     #[serde(default)]
     pub empty: bool,
@@ -278,6 +281,6 @@ impl NotUnderstood {
 
 impl Input {
     pub fn new(path: &str) -> Self {
-        Input { path: path.to_owned(), bytes: 0, lines: 0, empty: true, error: None }
+        Input { path: path.to_owned(), bytes: 0, lines: 0, files: None, empty: true, error: None }
     }
 }

@@ -103,7 +103,9 @@ impl Report {
     /// The one sentence that says how it went, and never calls an unread log clean.
     pub fn verdict(&self) -> String {
         let lines: u64 = self.inputs.iter().fold(0, |sum, input| sum.saturating_add(input.lines));
-        let read = match self.inputs.iter().filter(|input| !input.empty).count() {
+        let files = self.inputs.iter().filter(|input| !input.empty).map(|input| input.files.unwrap_or(1));
+        let read = match files.fold(0, u64::saturating_add) {
+            0 if self.inputs.is_empty() => return "No log was found, so nothing was checked.".to_owned(),
             0 if self.inputs.iter().any(|input| input.error.is_some()) => return "Nothing could be read.".to_owned(),
             0 if self.inputs.iter().any(|input| input.path == "-") => {
                 return "The input was empty, so nothing was checked. If dmesg was denied, try: sudo dmesg | hcadiag"

@@ -1,76 +1,58 @@
 //! Runs the stages over the inputs: read, parse, assemble, and hand each event to a consumer.
 
+mod account;
+mod bundle;
+mod copies;
 mod diagnoser;
+mod facts;
+mod intake;
+mod jobs;
+mod piece;
+mod pool;
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::num::NonZeroUsize;
 
+pub use account::Account;
 pub use diagnoser::Diagnoser;
 
-use crate::assemble::{Assembler, Place};
 use crate::event::Event;
-use crate::input::{Chunker, Filter, decode};
-use crate::parse::parse;
-use crate::report::{Input, Report};
+pub use crate::input::STANDARD_INPUT;
+use crate::input::{Progress, Source, decode};
+use crate::report::Report;
 use crate::selection::Selection;
 use crate::tables::Tables;
-
-/// The path that stands for standard input.
-pub const STANDARD_INPUT: &str = "-";
+use intake::Intake;
+use jobs::Jobs;
+use piece::{Origin, Parser};
 
 pub struct Scan<C> {
-    tables: &'static Tables,
-    filter: Filter,
-    assembler: Assembler,
-    assumed_host: Option<String>,
-    consume: C,
-    inputs: Vec<Input>,
+    parser: Parser,
+    intake: Intake<C>,
 }
 
 impl<C: FnMut(Event)> Scan<C> {
     pub fn new(tables: &'static Tables, assumed_host: Option<String>, consume: C) -> Self {
-        let (filter, assembler) = (Filter::new(tables.anchors), Assembler::new(tables));
-        Scan { tables, filter, assembler, assumed_host, consume, inputs: Vec::new() }
+        Scan { parser: Parser::new(tables), intake: Intake::new(tables, assumed_host, consume) }
     }
 
-    /// An input that cannot be read is noted, and costs nothing of the others.
-    pub fn read_paths(&mut self, paths: &[PathBuf]) {
-        for path in paths {
-            let name = path.to_string_lossy();
-            if path == Path::new(STANDARD_INPUT) {
-                self.read(&name, io::stdin().lock());
-                continue;
-            }
-            match File::open(path) {
-                Ok(file) => self.read(&name, file),
-                Err(error) => self.inputs.push(Input { error: Some(error.to_string()), ..Input::new(&name) }),
-            }
-        }
+    /// An input that cannot be read is noted, and costs nothing of the others. Without a count, every core is used.
+    pub fn read_sources(&mut self, sources: &[Source], threads: Option<NonZeroUsize>, progress: &Progress)
+    where
+        C: Send,
+    {
+        let jobs = Jobs::new(&self.parser, progress);
+        pool::run(threads, &mut |piece| self.intake.take(piece), |pool| jobs.submit(sources, pool));
     }
 
+    /// Reads one text on this thread.
     pub fn read(&mut self, path: &str, reader: impl Read) {
-        let host = self.assumed_host.as_deref().map(Into::into);
-        self.assembler.begin_input(Place { path: path.into(), history: path.into(), host });
-        let mut chunker = Chunker::new(decode(reader));
-        let mut input = Input::new(path);
-        let mut last_line_is_open = false;
-        while let Some(chunk) = chunker.next_chunk() {
-            let batch = parse(self.tables, &chunk, Some(&self.filter).filter(|_| !chunk.is_whole));
-            self.assembler.push(&batch, &mut self.consume);
-            input.bytes += batch.bytes;
-            input.lines += batch.newlines;
-            input.empty &= !batch.has_text;
-            last_line_is_open = !batch.ends_in_newline;
-        }
-        input.lines += u64::from(last_line_is_open);
-        input.error = chunker.finish().err().map(|error| error.to_string());
-        self.inputs.push(input);
+        let (origin, progress) = (Origin { path: path.to_owned(), group: None }, Progress::default());
+        Jobs::new(&self.parser, &progress).read(origin, decode(reader), &mut |piece| self.intake.take(piece));
     }
 
-    pub fn finish(mut self) -> Vec<Input> {
-        self.assembler.flush(&mut self.consume);
-        self.inputs
+    pub fn finish(self) -> Account {
+        self.intake.finish()
     }
 }
 
@@ -88,6 +70,5 @@ pub fn report_on(tables: &'static Tables, log: &[u8]) -> Report {
     let mut diagnoser = Diagnoser::new(tables, Selection::default());
     let mut scan = Scan::new(tables, None, |event| diagnoser.push(event));
     scan.read(STANDARD_INPUT, log);
-    let inputs = scan.finish();
-    diagnoser.into_report(inputs)
+    scan.finish().into_report(diagnoser)
 }
