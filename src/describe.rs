@@ -2,7 +2,7 @@
 
 use crate::event::Event;
 use crate::field::{Field, Value};
-use crate::tables::{Code, Key, Show, Space, SpaceId, Tables, View, key, space};
+use crate::tables::{Call, Code, Key, Show, Space, SpaceId, Tables, View, key, space};
 
 pub struct Described<'a> {
     tables: &'static Tables,
@@ -110,8 +110,33 @@ impl<'a> Described<'a> {
 /// What a hypervisor status means, for the call that returned it where that is known.
 pub fn status_meaning(tables: &Tables, opcode: Option<i64>, status: i64) -> Option<String> {
     let code = tables.space(space::HCALL_STATUS).code(status)?;
-    let specific = opcode.and_then(|opcode| tables.call(opcode)?.meaning_of(code.name));
-    Some(specific.unwrap_or(code.meaning).to_owned())
+    let call = opcode.and_then(|opcode| tables.call(opcode));
+    if code.name == "H_UNSUPPORTED_FLAG" {
+        let general = call.and_then(|call| call.meaning_of(code.name)).unwrap_or("a flag is not supported");
+        return Some(format!("{general} (flag bit {}, where 0 is the most significant)", code.through - status));
+    }
+    let meaning = call.and_then(|call| blame_argument(call, code).or(call.meaning_of(code.name).map(str::to_owned)));
+    Some(meaning.unwrap_or_else(|| code.meaning.to_owned()))
+}
+
+/// H_P2 to H_P9 give an argument's place. H_PARAMETER stands for the first only in a call that uses those too.
+fn blame_argument(call: &Call, code: &Code) -> Option<String> {
+    const ORDINALS: [&str; 9] = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"];
+    let place_in = |name: &str| name.strip_prefix("H_P")?.parse::<usize>().ok();
+    let specific = call.meaning_of(code.name);
+    if code.name == "H_PARAMETER" {
+        let first = call.arguments.first().filter(|_| specific.is_none())?;
+        let uses_places = call.statuses.iter().any(|(name, _)| place_in(name).is_some());
+        return uses_places.then(|| format!("an argument was refused, probably the first ({first})"));
+    }
+    let index = place_in(code.name)? - 1;
+    let (ordinal, argument) = (ORDINALS.get(index)?, call.arguments.get(index)?);
+    match specific {
+        // A call that counts its arguments otherwise says so itself.
+        Some(meaning) if meaning.contains("argument") => None,
+        Some(meaning) => Some(format!("{meaning} (the {ordinal} argument)")),
+        None => Some(format!("the {ordinal} argument ({argument}) was refused")),
+    }
 }
 
 pub fn spell_number(space: Option<&Space>, number: i64) -> String {

@@ -3,10 +3,11 @@
 use crate::condition::holds;
 use crate::event::Event;
 use crate::field::{Field, Value};
-use crate::tables::{Tables, Take, key};
+use crate::tables::{Tables, Take, key, space};
 
 pub fn complete(tables: &Tables, event: &mut Event) {
     settle_radix(event);
+    mark_expected(tables, event);
     for derivation in tables.kind(event.kind).derivations.iter() {
         if holds(&derivation.when, event.fields()) {
             derivation.takes.iter().for_each(|take| apply(take, event));
@@ -25,6 +26,18 @@ fn settle_radix(event: &mut Event) {
             let value = Value::Number(if radix == "hex" { hex } else { decimal });
             event.fields.replace(position, Field { value, ..field });
         }
+    }
+}
+
+fn mark_expected(tables: &Tables, event: &mut Event) {
+    let fields = event.fields();
+    let is_expected = || {
+        let call = tables.call(fields.number(key::CALL)?).filter(|call| !call.expected.is_empty())?;
+        let status = tables.space(space::HCALL_STATUS).code(fields.number(key::STATUS)?)?;
+        Some(call.expected.contains(&status.name))
+    };
+    if is_expected() == Some(true) {
+        event.set(Field::phrase(key::_EXPECTED, "yes"));
     }
 }
 

@@ -108,7 +108,11 @@ impl Assembler {
             kind::REBOOT => return self.scopes.reboot_latest(),
             _ => self.scopes.find(fabric, host, origin, &self.place),
         };
-        let time = self.scopes.get(scope).place_in_time(&record.stamp, kind == kind::BOOT, fabric);
+        let time = if self.tables.component(record.component).own_clock {
+            self.scopes.get(scope).place_aside(&record.stamp)
+        } else {
+            self.scopes.get(scope).place_in_time(&record.stamp, kind == kind::BOOT, fabric)
+        };
         if kind == kind::REPEAT {
             return self.repeat(record, fields, time);
         }

@@ -101,6 +101,11 @@ impl Scope {
         self.clock.uptime = None;
     }
 
+    /// For a stamp that must not move the clock, as that of a trace pasted below a later dmesg.
+    pub fn place_aside(&self, stamp: &Stamp) -> Time {
+        Time { wall: stamp.wall, uptime: stamp.uptime, ..self.clock }
+    }
+
     /// The fabric is told of by many machines, so their uptimes say nothing of it.
     pub fn place_in_time(&mut self, stamp: &Stamp, is_banner: bool, fabric: bool) -> Time {
         let fell = stamp.uptime.zip(self.clock.uptime).is_some_and(|(now, before)| now + UPTIME_JITTER < before);

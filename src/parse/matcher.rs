@@ -111,7 +111,11 @@ impl Matcher<'_> {
             return None;
         }
         if let Some(key) = hole.key {
-            self.fields.push(Field { key, space: hole.space, raw: Span::new(start..end), value: number.value });
+            let value = match number.value {
+                Value::Number(code) if key == key::_CODE => Value::Unplaced(code),
+                value => value,
+            };
+            self.fields.push(Field { key, space: hole.space, raw: Span::new(start..end), value });
             self.fields.extend(number.radix.map(|radix| Field::phrase(key::_RADIX, radix)));
         }
         Some(end)

@@ -178,6 +178,8 @@ pub struct Component {
     pub bare: bool,
     /// Its lines speak of the fabric, not of the host that wrote them.
     pub fabric: bool,
+    /// Its times are not the log's, so they tell nothing of boots.
+    pub own_clock: bool,
     /// How `{pairs}` reads each `key=value`.
     pub pairs: List<(Str, Hole)>,
     /// Fields that hold for its later events too, until the next boot.

@@ -2,6 +2,7 @@
 
 mod driver;
 mod ehca;
+mod trace;
 
 pub use ehca::search;
 
@@ -35,5 +36,5 @@ impl Envelope {
 /// The envelope at `start`. `fields` is left with the envelope's fields alone.
 pub fn open(tables: &Tables, text: &str, start: usize, _prefix: &Prefix, fields: &mut Vec<Field>) -> Option<Envelope> {
     fields.clear();
-    ehca::open(text, start, fields).or_else(|| driver::open(tables, text, start, fields))
+    ehca::open(text, start, fields).or_else(|| driver::open(tables, text, start, fields)).or_else(|| trace::open(text, start))
 }

@@ -133,6 +133,7 @@ pub struct Component {
     pub anchors: Vec<String>,
     pub bare: bool,
     pub fabric: bool,
+    pub own_clock: bool,
     pub pairs: BTreeMap<String, String>,
     pub remember: Vec<String>,
     pub candidates: Vec<String>,

@@ -26,6 +26,7 @@ impl Builder {
             anchors: leak_all(&entry.anchors),
             bare: entry.bare,
             fabric: entry.fabric,
+            own_clock: entry.own_clock,
             pairs: entry.pairs.iter().map(|(key, hole)| Ok((leak(key), self.hole(hole)?))).collect::<Checked<_>>()?,
             remember: self.intern_fields(&entry.remember)?,
             candidates: entry.candidates.iter().map(|name| self.space_id(name)).collect::<Checked<_>>()?,
