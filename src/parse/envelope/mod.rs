@@ -36,5 +36,7 @@ impl Envelope {
 /// The envelope at `start`. `fields` is left with the envelope's fields alone.
 pub fn open(tables: &Tables, text: &str, start: usize, _prefix: &Prefix, fields: &mut Vec<Field>) -> Option<Envelope> {
     fields.clear();
-    ehca::open(text, start, fields).or_else(|| driver::open(tables, text, start, fields)).or_else(|| trace::open(text, start))
+    ehca::open(text, start, fields)
+        .or_else(|| driver::open(tables, text, start, fields))
+        .or_else(|| trace::open(text, start))
 }
