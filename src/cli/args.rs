@@ -17,6 +17,8 @@ Examples:
 
 Exit status: 0 done, whatever was found; 1 --fail-on was met; 2 a wrong call, or some input could not be read.";
 
+const REDACT: &str = "Replace names, addresses, GUIDs, serial numbers and keys by stand-ins";
+
 /// Turns IBM eHCA, POWER hypervisor and InfiniBand errors into plain diagnoses
 #[derive(Parser)]
 #[command(name = "hcadiag", version, after_help = EXAMPLES)]
@@ -50,11 +52,15 @@ pub enum Command {
     Scan(ScanArgs),
     /// Print every decoded event, faults or not, as one JSON object a line
     Events(EventsArgs),
+    /// Print the log itself, with the meanings under each line that is known
+    Annotate(AnnotateArgs),
     /// Explain a code in any spelling, a name, a rule id or a pasted line
     Explain {
         /// Such as -45, ffffffffffffffd3, opcode=168, H_R_STATE or ehca/mr-no-resources
         #[arg(required = true, allow_negative_numbers = true, value_name = "WORD")]
         words: Vec<String>,
+        #[arg(long, help = REDACT)]
+        redact: bool,
     },
     /// Print a table: hcalls, statuses, rules and more
     List {
@@ -99,6 +105,23 @@ pub struct EventsArgs {
     pub input: InputArgs,
     #[command(flatten)]
     pub filter: FilterArgs,
+    #[arg(long, help = REDACT)]
+    pub redact: bool,
+}
+
+#[derive(Args)]
+pub struct AnnotateArgs {
+    /// Logs, folders or archives to read; none or - is standard input
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The host of lines that name none
+    #[arg(long, value_name = "NAME")]
+    pub assume_host: Option<String>,
+    /// Write to this file in place of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[arg(long, help = REDACT)]
+    pub redact: bool,
 }
 
 #[derive(Args)]
@@ -134,6 +157,8 @@ pub struct ReportArgs {
     /// Exit with 1 if a diagnosis reaches this severity
     #[arg(long, value_enum, value_name = "SEVERITY")]
     pub fail_on: Option<Severity>,
+    #[arg(long, help = REDACT)]
+    pub redact: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

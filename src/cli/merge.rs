@@ -7,8 +7,9 @@ use crate::input::sources;
 use crate::report::Input;
 use crate::report::merge::{Merger, read_reports};
 use crate::report::wording::input_name;
+use crate::tables::Tables;
 
-pub fn merge(args: MergeArgs) -> Outcome {
+pub fn merge(tables: &Tables, args: MergeArgs) -> Outcome {
     output::spare_inputs(args.report.output.as_deref(), &mut sources(&args.reports))?;
     let mut merger = Merger::default();
     let mut troubles = Vec::new();
@@ -21,5 +22,5 @@ pub fn merge(args: MergeArgs) -> Outcome {
     }
     let mut report = merger.finish();
     report.inputs.extend(troubles);
-    publish(&report, &args.report)
+    publish(tables, report, &args.report)
 }

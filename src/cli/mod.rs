@@ -1,5 +1,6 @@
 //! The commands and their exit statuses.
 
+mod annotate;
 mod args;
 mod merge;
 mod output;
@@ -41,9 +42,10 @@ fn dispatch(cli: Cli) -> Outcome {
     match cli.command.unwrap_or(Command::Scan(cli.scan)) {
         Command::Scan(args) => scan::scan(tables, args),
         Command::Events(args) => scan::events(tables, args),
-        Command::Explain { words } => reference::explain(tables, &words),
+        Command::Annotate(args) => annotate::annotate(tables, args),
+        Command::Explain { words, redact } => reference::explain(tables, words, redact),
         Command::List { table } => reference::list(tables, table.as_deref()),
-        Command::Merge(args) => merge::merge(args),
+        Command::Merge(args) => merge::merge(tables, args),
         Command::Schema => output::print(&report::schema()).map(|()| Status::Done),
     }
 }

@@ -7,6 +7,7 @@ use std::{fs, path};
 
 use super::Outcome;
 use crate::input::{STANDARD_INPUT, Source, identity};
+use crate::report::redact::Redactor;
 use crate::report::wording::input_name;
 
 pub fn print(text: &str) -> Outcome<()> {
@@ -39,6 +40,11 @@ pub fn spare_inputs(file: Option<&Path>, sources: &mut Vec<Source>) -> Outcome<(
         let (file, input) = (file.display(), input_name(&source.name));
         Err(format!("-o {file} would overwrite the input {input}; write the report somewhere else"))
     })
+}
+
+/// For an error that may name the output file.
+pub fn redacted(redactor: Option<Redactor>) -> impl FnOnce(String) -> String {
+    |error| redactor.map(|mut redactor| redactor.message(&error)).unwrap_or(error)
 }
 
 pub fn deliver(text: &str, file: Option<&Path>) -> Outcome<()> {

@@ -3,11 +3,20 @@
 use super::output::print;
 use super::{Outcome, Status, complain};
 use crate::explain::{self, list, suggestion};
-use crate::report::text::table;
+use crate::report::{self, annotate::Log, redact::Redactor, text::table};
+use crate::scan::{STANDARD_INPUT, events_in};
 use crate::tables::Tables;
 
-pub fn explain(tables: &'static Tables, words: &[String]) -> Outcome {
-    let (answers, failures): (Vec<_>, Vec<_>) = explain::explain(tables, words).into_iter().partition(Result::is_ok);
+pub fn explain(tables: &'static Tables, mut words: Vec<String>, redact: bool) -> Outcome {
+    if redact {
+        // The line's events tell which of its words are names.
+        let log = Log::new(STANDARD_INPUT, words.join(" ").as_bytes());
+        let events = events_in(tables, log.text.as_bytes());
+        let mut all = (log, events.iter().map(|event| report::event(tables, event)).collect::<Vec<_>>());
+        Redactor::apply(tables, &mut all);
+        words = vec![all.0.text];
+    }
+    let (answers, failures): (Vec<_>, Vec<_>) = explain::explain(tables, &words).into_iter().partition(Result::is_ok);
     if answers.is_empty() && failures.is_empty() {
         return Err("there is nothing to explain; try: hcadiag explain H_R_STATE".to_owned());
     }

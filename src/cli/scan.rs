@@ -8,6 +8,7 @@ use super::progress::{self, Shown};
 use super::{Outcome, Status, complain, output};
 use crate::explain::suggestion;
 use crate::input::{Source, sources};
+use crate::report::redact::Redactor;
 use crate::report::wording::input_name;
 use crate::report::{self, Input, Options, Report};
 use crate::scan::{Diagnoser, STANDARD_INPUT, Scan};
@@ -22,35 +23,45 @@ no log given. Pipe one in, or name it:
 To paste a log, run `hcadiag -` and end with Ctrl-D. `hcadiag --help` has more.";
 
 pub fn scan(tables: &'static Tables, args: ScanArgs) -> Outcome {
-    let mut sources = sources(&paths(&args.input)?);
+    let mut sources = sources(&paths(&args.input.paths)?);
     output::spare_inputs(args.report.output.as_deref(), &mut sources)?;
     let selection = selection(&args.input, args.filter, muted(tables, args.mute)?)?;
     let mut diagnoser = Diagnoser::new(tables, selection);
     let mut scan = Scan::new(tables, args.input.assume_host, |event| diagnoser.push(event));
     let shown = Shown { bar: true, idle_hint: waits_on_pipe(&sources) };
     progress::while_running(shown, |progress| scan.read_sources(&sources, args.input.threads, progress));
-    publish(&scan.finish().into_report(diagnoser), &args.report)
+    publish(tables, scan.finish().into_report(diagnoser), &args.report)
 }
 
 pub fn events(tables: &'static Tables, args: EventsArgs) -> Outcome {
-    let mut sources = sources(&paths(&args.input)?);
+    let mut sources = sources(&paths(&args.input.paths)?);
     output::spare_inputs(None, &mut sources)?;
     let selection = selection(&args.input, args.filter, Vec::new())?;
     let mut out = BufWriter::new(io::stdout());
-    let mut scan = Scan::new(tables, args.input.assume_host, |event| {
-        if !selection.judge(&event).is_wanted() {
-            return;
-        }
-        if let Err(error) = out.write_all(report::to_json_line(&report::event(tables, &event)).as_bytes()) {
+    let mut write = |event: &report::Event| {
+        if let Err(error) = out.write_all(report::to_json_line(event).as_bytes()) {
             // The input may be endless, so a closed pipe must end the run here.
             std::process::exit(output::written(Err(error)).map_or_else(complain, |()| Status::Done) as i32);
         }
+    };
+    let mut held = Vec::new();
+    let mut scan = Scan::new(tables, args.input.assume_host, |event| match selection.judge(&event).is_wanted() {
+        true if args.redact => held.push(report::event(tables, &event)),
+        true => write(&report::event(tables, &event)),
+        false => {}
     });
     let shown = Shown { bar: !io::stdout().is_terminal(), idle_hint: false };
     progress::while_running(shown, |progress| scan.read_sources(&sources, args.input.threads, progress));
     let account = scan.finish();
+    let omitted = account.omitted().collect();
+    let mut all = (held, Report { inputs: account.inputs, omitted, ..Report::new(selection.options) });
+    if args.redact {
+        Redactor::apply(tables, &mut all);
+    }
+    let (held, account) = all;
+    held.iter().for_each(write);
     output::written(out.flush())?;
-    for omitted in account.omitted() {
+    for omitted in &account.omitted {
         complain(format!("{} {}", omitted.count, omitted.reason));
     }
     if account.inputs.iter().all(|input| input.empty && input.error.is_none()) {
@@ -60,7 +71,9 @@ pub fn events(tables: &'static Tables, args: EventsArgs) -> Outcome {
 }
 
 /// Writes the report, and gives the exit status that it earns.
-pub fn publish(report: &Report, args: &ReportArgs) -> Outcome {
+pub fn publish(tables: &Tables, mut report: Report, args: &ReportArgs) -> Outcome {
+    let redactor = args.redact.then(|| Redactor::apply(tables, &mut report));
+    let report = &report;
     let text = match args.format {
         Format::Text => report::text::render(report),
         Format::Json => report::to_json(report),
@@ -71,16 +84,16 @@ pub fn publish(report: &Report, args: &ReportArgs) -> Outcome {
     if args.format != Format::Text && report.inputs.iter().all(|input| input.empty && input.error.is_none()) {
         complain(report.verdict());
     }
-    output::deliver(&text, args.output.as_deref())?;
+    output::deliver(&text, args.output.as_deref()).map_err(output::redacted(redactor))?;
     let met = args.fail_on.is_some_and(|least| report.diagnoses.iter().any(|diagnosis| diagnosis.severity >= least));
     Ok(unread.max(if met { Status::FailOnMet } else { Status::Done }))
 }
 
-fn paths(args: &InputArgs) -> Outcome<Vec<PathBuf>> {
-    match (args.paths.is_empty(), io::stdin().is_terminal()) {
+pub fn paths(given: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
+    match (given.is_empty(), io::stdin().is_terminal()) {
         (true, true) => Err(NO_INPUT.to_owned()),
         (true, false) => Ok(vec![STANDARD_INPUT.into()]),
-        (false, _) => Ok(args.paths.clone()),
+        (false, _) => Ok(given.to_vec()),
     }
 }
 
@@ -105,7 +118,7 @@ fn muted(tables: &Tables, mut ids: Vec<String>) -> Outcome<Vec<String>> {
 }
 
 /// Names each input that could not be read.
-fn unread(inputs: &[Input]) -> Status {
+pub fn unread(inputs: &[Input]) -> Status {
     let errors =
         inputs.iter().filter_map(|input| Some(format!("{}: {}", input_name(&input.path), input.error.as_ref()?)));
     errors.map(complain).max().unwrap_or(Status::Done)

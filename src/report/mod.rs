@@ -1,5 +1,6 @@
 //! The report, and one module for each form of it. Every form is written from the model alone.
 
+pub mod annotate;
 mod build;
 mod chart;
 mod fleet;
@@ -7,6 +8,7 @@ pub mod html;
 pub mod markdown;
 pub mod merge;
 mod model;
+pub mod redact;
 mod systems;
 pub mod text;
 mod ticket;

@@ -90,7 +90,7 @@ impl Field {
         }
     }
 
-    fn is_decoded(&self) -> bool {
+    pub fn is_decoded(&self) -> bool {
         let is_named = self.symbol.is_some() && self.symbol != self.raw;
         is_named || self.meaning.is_some() || !self.candidates.is_empty()
     }

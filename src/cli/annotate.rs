@@ -1,0 +1,62 @@
+//! `hcadiag annotate`.
+
+use std::collections::BTreeSet;
+
+use super::args::AnnotateArgs;
+use super::scan::{paths, unread};
+use super::{Outcome, complain, output};
+use crate::input::{Content, Progress, sources};
+use crate::report::annotate::{Log, render};
+use crate::report::redact::Redactor;
+use crate::report::{self, Input, Options};
+use crate::scan::{Diagnoser, Scan};
+use crate::selection::Selection;
+use crate::tables::Tables;
+
+pub fn annotate(tables: &'static Tables, args: AnnotateArgs) -> Outcome {
+    let mut sources = sources(&paths(&args.paths)?);
+    output::spare_inputs(args.output.as_deref(), &mut sources)?;
+    let options = Options { assume_host: args.assume_host.clone(), ..Options::default() };
+    let mut diagnoser = Diagnoser::new(tables, Selection::new(options)?);
+    let (mut logs, mut events, mut troubles) = (Vec::new(), Vec::new(), Vec::new());
+    let mut scan = Scan::new(tables, args.assume_host, |event| {
+        events.push(report::event(tables, &event));
+        diagnoser.push(event);
+    });
+    for source in &sources {
+        source.visit(&Progress::default(), &mut |path, content| {
+            let error = match content {
+                Content::Text(reader) => {
+                    let mut bytes = Vec::new();
+                    let outcome = reader.read_to_end(&mut bytes);
+                    scan.read(path, &bytes[..]);
+                    logs.push(Log::new(path, &bytes));
+                    outcome.err().map(|error| error.to_string())
+                }
+                Content::Skipped(skip) => {
+                    (source.named && path == source.name).then(|| format!("skipped as {}", skip.what()))
+                }
+                Content::Failed(error) => Some(error),
+            };
+            troubles.extend(error.map(|error| Input { error: Some(error), ..Input::new(path) }));
+        });
+    }
+    let mut report = scan.finish().into_report(diagnoser);
+    report.inputs.extend(troubles);
+
+    // A folder or an archive holds much else, so of its files only those with an event are written.
+    let named = sources.iter().filter(|source| source.named).map(|source| &source.name);
+    let wanted: BTreeSet<_> =
+        named.chain(events.iter().flat_map(|event| &event.lines).map(|line| &line.path)).collect();
+    logs.retain(|log| wanted.contains(&log.path));
+
+    let mut all = (report, (events, logs));
+    let redactor = args.redact.then(|| Redactor::apply(tables, &mut all));
+    let (report, (events, logs)) = all;
+    if events.is_empty() {
+        complain(report.verdict());
+    }
+    let status = unread(&report.inputs);
+    output::deliver(&render(&logs, &events, &report), args.output.as_deref()).map_err(output::redacted(redactor))?;
+    Ok(status)
+}
