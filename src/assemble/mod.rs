@@ -1,6 +1,7 @@
 //! Records, in order, become events: it joins the lines of one failure, and knows hosts, boots and years.
 
 mod adopt;
+mod datagram;
 mod derive;
 mod join;
 mod scope;
@@ -149,6 +150,9 @@ impl Assembler {
         (open.touched, open.extent) = (self.records_seen, record.extent.clone());
         let sequence = joined.and(step).map(|step| self.tables.sequence(step.sequence));
         join::append(&mut open.event, fields, batch.lines_of(record), self.lines_before + 1, sequence);
+        if matches!(kind, kind::MAD | kind::MADEYE) {
+            datagram::relate(self.tables, &mut self.open);
+        }
     }
 
     /// `last message repeated N times` counts only if that message was ours.

@@ -1,8 +1,9 @@
 //! Matches a table's pattern against a message. Case, spacing and minor punctuation may differ.
 
-use nom::bytes::complete::{take_till1, take_while, take_while1};
-use nom::character::complete::char;
-use nom::sequence::{delimited, preceded};
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take_till, take_till1, take_while, take_while1};
+use nom::character::complete::{alphanumeric1, char, multispace0};
+use nom::sequence::{delimited, preceded, separated_pair};
 use nom::{IResult, Parser};
 
 use super::number;
@@ -79,6 +80,7 @@ impl Matcher<'_> {
             }
             Form::Word => (start + 1..=run(|byte| !byte.is_ascii_whitespace())).rev().find(follows)?,
             Form::Text if !next.is_empty() => (start..=bytes.len()).find(follows)?,
+            Form::Rest if !next.is_empty() => (start..=run(|byte| *byte != b'\n')).rev().find(follows)?,
             Form::Text | Form::Rest => trim_end(bytes, start, run(|byte| *byte != b'\n'), b" \t"),
             Form::Route => trim_end(bytes, start, run(|byte| byte.is_ascii_digit() || *byte == b','), b","),
             Form::Gid => run(|byte| byte.is_ascii_hexdigit() || *byte == b':'),
@@ -124,7 +126,7 @@ impl Matcher<'_> {
     /// One or more `key=value`. Keys that the component does not list are passed over.
     fn pairs(&mut self, mut at: usize) -> Option<usize> {
         let (bytes, first) = (self.text.as_bytes(), at);
-        while let Ok((_, (name, value))) = pair(&bytes[at..]) {
+        while let Ok((rest, (name, value))) = alt((pair, bracketed_pair)).parse(&bytes[at..]) {
             let value = Span::within(bytes, value).range();
             // A pointer can be `(null)`.
             let listed = self
@@ -135,7 +137,7 @@ impl Matcher<'_> {
             if let Some((_, hole)) = listed.filter(|_| bytes[value.start] != b'(') {
                 self.plain_hex(hole, value.start).or_else(|| self.hole(hole, value.start, b""))?;
             }
-            at = value.end;
+            at = bytes.len() - rest.len();
         }
         (at > first).then_some(at)
     }
@@ -150,6 +152,13 @@ pub fn pair(input: &[u8]) -> IResult<&[u8], (&[u8], &[u8]), ()> {
 
 static KEY: ByteSet = ByteSet::alphanumeric_and(b"_->*");
 static BETWEEN_PAIRS: ByteSet = ByteSet::of(b" \t\n,");
+
+/// `[key == value]`, with any remark after the value.
+fn bracketed_pair(input: &[u8]) -> IResult<&[u8], (&[u8], &[u8]), ()> {
+    let name = take_while1(|byte: u8| is_word_byte(&byte));
+    let inner = separated_pair(name, (multispace0, tag("=="), multispace0), alphanumeric1);
+    delimited((multispace0, char('[')), inner, (take_till(|byte| byte == b']'), char(']'))).parse(input)
+}
 
 pub fn is_word_byte(byte: &u8) -> bool {
     WORD.has(*byte)

@@ -2,12 +2,14 @@
 
 mod batch;
 mod envelope;
+mod mad;
 mod matcher;
 mod number;
 mod recognise;
 mod unknown;
 
 pub use batch::{Batch, Record};
+pub use mad::Decoder;
 pub use number::sign_extend;
 
 use crate::field::Field;
@@ -102,7 +104,8 @@ impl<'a> ChunkParser<'a> {
 
     /// Adds the record that starts at the line in hand, if one does, and tells how many lines it took.
     fn read_record(&mut self) -> Option<usize> {
-        let mut reading = self.read_message()?;
+        let reading = self.read_message().filter(|reading| self.is_confirmed(reading))?;
+        let mut reading = self.with_dump(reading)?;
         self.batch.begin(&self.lines[..reading.lines], reading.joined.as_deref(), &self.fields, self.chunk);
         let is_repeat = reading.found.message.is_some_and(|id| self.tables.message(id).kind == kind::REPEAT);
         let repeated = is_repeat.then(|| self.repeated_line()).flatten();
@@ -165,6 +168,16 @@ impl<'a> ChunkParser<'a> {
         count
     }
 
+    /// Words as common as `Port 1:` are ours only with a detail line below them.
+    fn is_confirmed(&mut self, reading: &Reading) -> bool {
+        let message = reading.found.message.map(|id| self.tables.message(id));
+        message.filter(|message| message.needs_detail).is_none_or(|message| {
+            self.look_at(reading.lines).is_some()
+                && (self.recogniser.detail(message, &message.details, &self.lines[reading.lines], &mut self.trial))
+                    .is_some()
+        })
+    }
+
     /// Reads the detail lines under a message, and tells how many lines the record now has.
     fn read_details(&mut self, reading: &Reading) -> usize {
         let mut used = reading.lines;
@@ -174,7 +187,8 @@ impl<'a> ChunkParser<'a> {
         while !unseen.is_empty() && index < used + MOST_IDLE_DETAILS && self.look_at(index).is_some() {
             let line = &self.lines[index];
             index += 1;
-            if !line.host().is_empty() && line.host() != self.lines[0].host() {
+            let label = self.lines[0].raw.get(reading.found.host.range()).unwrap_or_default();
+            if (!line.host().is_empty() && line.host() != self.lines[0].host()) || !line.text().starts_with(label) {
                 continue;
             }
             if let Some(place) = self.recogniser.detail(message, &unseen, line, &mut self.trial) {

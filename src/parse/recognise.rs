@@ -64,10 +64,13 @@ impl Recogniser {
         let envelope = envelope::open(self.tables, &line.raw, line.prefix.message, &line.prefix, fields);
         let body = envelope.filter(|envelope| envelope.component == message.component).map(|envelope| envelope.body);
         let component = self.tables.component(message.component);
-        patterns.iter().position(|&pattern| {
-            fields.clear();
-            let mut matcher = Matcher { tables: self.tables, component, text: &line.raw, fields };
-            matcher.pattern(pattern, body.unwrap_or(line.prefix.message)).is_some()
+        let start = body.unwrap_or(line.prefix.message);
+        // pdsh puts a host's name before each line.
+        [Some(start), after_label(&line.raw, start)].into_iter().flatten().find_map(|start| {
+            patterns.iter().position(|&pattern| {
+                fields.clear();
+                Matcher { tables: self.tables, component, text: &line.raw, fields }.pattern(pattern, start).is_some()
+            })
         })
     }
 

@@ -18,6 +18,9 @@ impl Systems {
         let fields = event.fields();
         let (kernel, driver, firmware) =
             (event.kind == kind::BOOT, fields.string(key::_DRIVER), fields.string(key::_FIRMWARE));
+        // An empty name stands for the adapter's.
+        let firmware =
+            firmware.and_then(|name| if name.is_empty() { fields.string(key::IB_DEVICE) } else { Some(name) });
         if !kernel && driver.is_none() && firmware.is_none() {
             return;
         }

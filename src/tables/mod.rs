@@ -8,7 +8,7 @@ pub use model::*;
 
 mod generated {
     use super::model::{Aspect::*, Certainty::*, Condition::*, Fixed::*, Form::*, Level::*, Operator::*};
-    use super::model::{Part::*, Piece::*, Show::*, Side::*, Trend::*, View::*, *};
+    use super::model::{Part::*, Piece::*, Region::*, Shape::*, Show::*, Side::*, Trend::*, View::*, *};
 
     include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 }

@@ -71,6 +71,7 @@ pub struct Tables {
     pub rules: List<Rule>,
     pub topics: List<Topic>,
     pub support: List<Support>,
+    pub layouts: List<Layout>,
     /// The patterns that need no envelope.
     pub bare: List<Lead>,
     /// Each component's prefixes, sorted by their lead and then longest first.
@@ -175,6 +176,8 @@ pub struct Component {
     pub name: Str,
     pub prefixes: List<Str>,
     pub anchors: List<Str>,
+    /// Its patterns add no anchors: a line without one stands next to a line that has one.
+    pub anchors_suffice: bool,
     pub bare: bool,
     /// Its lines speak of the fabric, not of the host that wrote them.
     pub fabric: bool,
@@ -259,6 +262,8 @@ pub struct Message {
     pub patterns: List<Pattern>,
     /// Patterns for the lines under this one, which add their fields to it.
     pub details: List<Pattern>,
+    /// The line is ours only if the next one is a detail.
+    pub needs_detail: bool,
     /// Empty for any function.
     pub functions: List<Str>,
     pub bare: bool,
@@ -498,4 +503,51 @@ pub struct Topic {
 pub struct Support {
     pub families: List<Str>,
     pub asks: List<Str>,
+}
+
+/// Where the fields lie in one part of a management datagram.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub region: Region,
+    /// On the fields that have been read so far.
+    pub when: Condition,
+    /// The offset of the attribute in the datagram.
+    pub data_at: Option<u8>,
+    pub slots: List<Slot>,
+}
+
+/// What a layout's offsets count from.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Region {
+    Umad,
+    Header,
+    Attribute,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub key: Key,
+    pub space: Option<SpaceId>,
+    pub first_bit: u32,
+    pub bits: u32,
+    pub shape: Shape,
+    /// Its bit in the component mask of an SA request.
+    pub mask_bit: Option<u8>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shape {
+    #[default]
+    #[serde(rename = "number")]
+    Unsigned,
+    #[serde(rename = "text")]
+    Characters,
+    #[serde(rename = "gid")]
+    Ipv6,
+    #[serde(rename = "route")]
+    Ports,
+    Version,
+    Date,
 }

@@ -1,5 +1,6 @@
 //! What each family writes around its messages. The messages themselves are in the tables.
 
+mod diags;
 mod driver;
 mod ehca;
 mod trace;
@@ -39,4 +40,5 @@ pub fn open(tables: &Tables, text: &str, start: usize, _prefix: &Prefix, fields:
     ehca::open(text, start, fields)
         .or_else(|| driver::open(tables, text, start, fields))
         .or_else(|| trace::open(text, start))
+        .or_else(|| diags::open(text, start, fields))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::super::model::{Certainty, Level, Show, Side, Trend};
+use super::super::model::{Certainty, Level, Region, Shape, Show, Side, Trend};
 
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
@@ -26,6 +26,7 @@ pub struct File {
     pub rule: Vec<Spanned<Rule>>,
     pub topic: Vec<Spanned<Topic>>,
     pub support: Vec<Spanned<Support>>,
+    pub layout: Vec<Spanned<Layout>>,
 }
 
 /// One value or a list of them.
@@ -131,6 +132,7 @@ pub struct Component {
     pub name: String,
     pub prefixes: Vec<String>,
     pub anchors: Vec<String>,
+    pub anchors_suffice: bool,
     pub bare: bool,
     pub fabric: bool,
     pub own_clock: bool,
@@ -171,6 +173,8 @@ pub struct Message {
     pub function: Many<String>,
     #[serde(default)]
     pub details: Vec<String>,
+    #[serde(default)]
+    pub needs_detail: bool,
     #[serde(default)]
     pub set: BTreeMap<String, Constant>,
 }
@@ -266,4 +270,30 @@ pub struct Topic {
 pub struct Support {
     pub families: Vec<String>,
     pub asks: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Layout {
+    pub name: String,
+    pub region: Region,
+    pub when: Option<String>,
+    pub data_at: Option<u8>,
+    #[serde(default)]
+    pub fields: Vec<Slot>,
+    pub source: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Slot {
+    pub name: String,
+    pub at: u8,
+    #[serde(default)]
+    pub skip: u8,
+    pub bits: u16,
+    #[serde(default)]
+    pub form: Shape,
+    pub space: Option<String>,
+    pub mask_bit: Option<u8>,
 }

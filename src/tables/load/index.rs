@@ -31,6 +31,7 @@ impl Builder {
             rules: self.rules.into_iter().collect(),
             topics: self.topics.into_iter().collect(),
             support: self.support.into_iter().collect(),
+            layouts: self.layouts.into_iter().collect(),
         }
     }
 
@@ -40,7 +41,9 @@ impl Builder {
             self.components.iter().flat_map(|component| component.anchors.iter()).copied().collect();
         let prefixes =
             self.components.iter().flat_map(|component| component.prefixes.iter()).map(|&prefix| vec![prefix]);
-        let patterns = self.messages.iter().filter(|message| message.bare).flat_map(|message| message.patterns.iter());
+        let adds_anchor =
+            |message: &&Message| message.bare && !self.components[usize::from(message.component.0)].anchors_suffice;
+        let patterns = self.messages.iter().filter(adds_anchor).flat_map(|message| message.patterns.iter());
         for literals in prefixes.chain(patterns.map(literals)) {
             if !literals.iter().any(|literal| anchors.iter().any(|anchor| literal.contains(anchor))) {
                 let words = literals.iter().flat_map(|literal| literal.split(is_separator_char));

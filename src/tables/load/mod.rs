@@ -4,6 +4,7 @@ mod codes;
 mod condition;
 mod file;
 mod index;
+mod layouts;
 mod messages;
 mod pattern;
 mod rules;
@@ -93,6 +94,7 @@ struct Builder {
     rules: Vec<Rule>,
     topics: Vec<Topic>,
     support: Vec<Support>,
+    layouts: Vec<Layout>,
     phrases: BTreeMap<String, Vec<file::Sentence>>,
     /// The files are a site's, on top of the built-in tables.
     is_site: bool,
@@ -136,6 +138,7 @@ pub fn extend(base: &Tables, files: &[(String, String)]) -> Result<Tables, Mista
     add_each!(component, add_component);
     add_each!(sequence, add_sequence);
     add_each!(message, add_message);
+    add_each!(layout, add_layout);
     add_each!(kind, add_kind);
     add_each!(derive, add_derivation);
     add_each!(rule, add_rule);
@@ -164,6 +167,7 @@ impl From<&Tables> for Builder {
             rules: base.rules.to_vec(),
             topics: base.topics.to_vec(),
             support: base.support.to_vec(),
+            layouts: base.layouts.to_vec(),
             phrases: BTreeMap::new(),
             is_site: !base.spaces.is_empty(),
         }

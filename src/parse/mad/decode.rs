@@ -1,0 +1,129 @@
+//! Reads the bytes of a management datagram into fields, as `tables/layouts/` says.
+
+use std::net::Ipv6Addr;
+
+use nom::bits::complete::take;
+use nom::sequence::preceded;
+use nom::{IResult, Parser};
+
+use crate::condition::holds;
+use crate::field::{Field, Fields, Span, Value};
+use crate::tables::{Region, Shape, Slot, Tables, key};
+
+pub const DATAGRAM: usize = 256;
+pub const COMMON_HEADER: usize = 24;
+
+/// `None` for a byte that the log does not give.
+pub type Bytes = [Option<u8>];
+
+/// Adds to a record's or an event's fields. Values that are text go at the end of its text.
+pub struct Decoder<'a> {
+    pub tables: &'static Tables,
+    pub fields: &'a mut Vec<Field>,
+    pub text: &'a mut String,
+}
+
+impl Decoder<'_> {
+    pub fn known(&self) -> Fields<'_> {
+        Fields::new(self.fields, self.text)
+    }
+
+    pub fn datagram(&mut self, bytes: &Bytes) {
+        if let Some(data) = self.region(Region::Header, bytes).and_then(|start| bytes.get(start..)) {
+            self.attribute(data);
+        }
+    }
+
+    /// Nothing but zeros is an empty buffer, not an attribute.
+    pub fn attribute(&mut self, bytes: &Bytes) {
+        let (base, data) = (self.fields.len(), &bytes[..bytes.len().min(DATAGRAM)]);
+        if data.iter().flatten().any(|&byte| byte != 0) {
+            self.region(Region::Attribute, data);
+        }
+        if self.fields.len() > base && self.is_refusal() {
+            self.fields.push(Field::phrase(key::CAVEAT, "the data came with an error status"));
+        }
+    }
+
+    /// Applies each layout whose condition holds, and tells where they put the attribute.
+    pub fn region(&mut self, region: Region, bytes: &Bytes) -> Option<usize> {
+        let mut data_at = None;
+        for layout in self.tables.layouts.iter().filter(|layout| layout.region == region) {
+            if holds(&layout.when, self.known()) {
+                data_at = layout.data_at.or(data_at);
+                for slot in layout.slots.iter() {
+                    self.slot(slot, bytes);
+                }
+            }
+        }
+        data_at.map(usize::from)
+    }
+
+    /// Replaces the field of that key, if there is one.
+    pub fn set(&mut self, field: Field) {
+        self.fields.retain(|known| known.key != field.key);
+        self.fields.push(field);
+    }
+
+    pub fn set_text(&mut self, field: Field, words: &str) {
+        let raw = Span::new(self.text.len()..self.text.len() + words.len());
+        self.text.push_str(words);
+        self.set(Field { raw, value: Value::Text, ..field });
+    }
+
+    fn is_refusal(&self) -> bool {
+        self.known().number(key::MAD_STATUS).is_some_and(|status| status != 0)
+    }
+
+    /// An SA request fills in only what its component mask names, and a refusal echoes the request.
+    fn is_filled_in(&self, slot: &Slot) -> bool {
+        let is_template = self.known().number(key::RESPONSE) == Some(0) || self.is_refusal();
+        let mask = self.known().number(key::COMPONENT_MASK).filter(|_| is_template);
+        mask.zip(slot.mask_bit).is_none_or(|(mask, bit)| mask >> bit & 1 == 1)
+    }
+
+    fn slot(&mut self, slot: &Slot, bytes: &Bytes) -> Option<()> {
+        let (start, skip) = (slot.first_bit as usize / 8, slot.first_bit as usize % 8);
+        let mut length = (skip + slot.bits as usize).div_ceil(8);
+        if slot.shape == Shape::Ports {
+            length = Some(1 + self.known().number(key::HOPS)? as usize).filter(|&used| used <= length)?;
+        }
+        let own = bytes.get(start..start + length).filter(|_| self.is_filled_in(slot))?;
+        let own: Vec<u8> = own.iter().copied().collect::<Option<_>>()?;
+        let field = Field { key: slot.key, space: slot.space, raw: Span::default(), value: Value::Text };
+        match slot.shape {
+            Shape::Unsigned => {
+                let value = Value::Number(unsigned(&own, skip, slot.bits as usize)?.cast_signed());
+                self.set(Field { value, ..field });
+            }
+            shape => self.set_text(field, &spell(shape, &own)?),
+        }
+        Some(())
+    }
+}
+
+fn unsigned(bytes: &[u8], skip: usize, bits: usize) -> Option<u64> {
+    let parsed: IResult<_, u64, ()> = preceded(take::<_, u8, _, _>(skip), take(bits)).parse((bytes, 0));
+    parsed.ok().map(|(_, number)| number)
+}
+
+/// `None` for a value that is not set.
+fn spell(shape: Shape, bytes: &[u8]) -> Option<String> {
+    match (shape, bytes) {
+        // The first entry of a path is not used.
+        (Shape::Ports, [_, ports @ ..]) => {
+            Some(ports.iter().fold("0".to_owned(), |route, port| format!("{route},{port}")))
+        }
+        (Shape::Ipv6, _) => <[u8; 16]>::try_from(bytes).ok().map(|gid| Ipv6Addr::from(gid).to_string()),
+        (Shape::Characters, [1..=u8::MAX, ..]) => {
+            bytes.split(|&byte| byte == 0).next().map(|text| String::from_utf8_lossy(text).into_owned())
+        }
+        _ if bytes.iter().all(|&byte| byte == 0) => None,
+        (Shape::Version, _) => {
+            let parts = bytes.chunks(bytes.len() / 3).map(|part| Some(unsigned(part, 0, 8 * part.len())?.to_string()));
+            parts.collect::<Option<Vec<_>>>().map(|parts| parts.join("."))
+        }
+        (Shape::Date, [month, day, century, year]) => Some(format!("{century:02x}{year:02x}-{month:02x}-{day:02x}")),
+        _ => None,
+    }
+}
