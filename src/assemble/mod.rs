@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::event::Event;
-use crate::field::{FieldList, Fields};
+use crate::field::{Field, FieldList, Fields, Span};
 use crate::parse::{Batch, Record};
 use crate::tables::{Step, Tables, key, kind};
 use scope::Scopes;
@@ -150,6 +150,14 @@ impl Assembler {
         (open.touched, open.extent) = (self.records_seen, record.extent.clone());
         let sequence = joined.and(step).map(|step| self.tables.sequence(step.sequence));
         join::append(&mut open.event, fields, batch.lines_of(record), self.lines_before + 1, sequence);
+        // The fabric's scope has no host, but a listing of ports is of little use without one.
+        if let Some(host) = Some(host).filter(|host| !host.is_empty()).or(self.place.host.as_deref())
+            && kind == kind::IB_PORT
+        {
+            let start = open.event.text.len();
+            open.event.text.push_str(host);
+            open.event.set(Field::text(key::HOST, Span::new(start..start + host.len())));
+        }
         if matches!(kind, kind::MAD | kind::MADEYE) {
             datagram::relate(self.tables, &mut self.open);
         }

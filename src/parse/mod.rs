@@ -136,6 +136,12 @@ impl<'a> ChunkParser<'a> {
             let gains = match (found.message.is_some(), known_before) {
                 (true, false) => true,
                 (false, true) => false,
+                // Text that runs to the end of the line would fill any second line.
+                (true, _)
+                    if cut_anywhere && found.message.is_some_and(|id| self.tables.message(id).is_open_ended()) =>
+                {
+                    false
+                }
                 // Gluing two lines is believed only if the message then fills the second.
                 (known, _) if cut_anywhere && !(known && joined.rest_of_line(found.end).bytes().all(is_separator)) => {
                     false

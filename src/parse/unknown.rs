@@ -68,7 +68,8 @@ pub fn read(
         .any(|word| words.match_indices(word).any(|(at, _)| !words.as_bytes()[..at].last().is_some_and(is_word_byte)));
     fields.push(Field::phrase(key::_COMPONENT, tables.component(component).name));
     fields.extend(is_error.then(|| Field::phrase(key::_TAGGED_ERROR, "yes")));
-    (is_error || says_failure || fields[base..].iter().any(is_negative)).then_some(end)
+    let has_code = !tables.component(component).traces && fields[base..].iter().any(is_negative);
+    (is_error || says_failure || has_code).then_some(end)
 }
 
 fn fields_for_pair(matcher: &mut Matcher, code: Option<Field>, whole: Span, before: usize) {

@@ -61,6 +61,14 @@ impl Code {
     }
 }
 
+impl Message {
+    pub fn is_open_ended(&self) -> bool {
+        let ends_in_rest =
+            |pattern: &Pattern| matches!(pattern.last(), Some(Piece::Capture(hole)) if hole.form == Form::Rest);
+        self.patterns.iter().any(ends_in_rest)
+    }
+}
+
 impl Call {
     pub fn meaning_of(&self, status: &str) -> Option<Str> {
         self.statuses.iter().find(|(name, _)| *name == status).map(|&(_, meaning)| meaning)

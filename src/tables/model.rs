@@ -178,6 +178,8 @@ pub struct Component {
     pub anchors: List<Str>,
     /// Its patterns add no anchors: a line without one stands next to a line that has one.
     pub anchors_suffice: bool,
+    /// Most of its lines are debug traces, where a negative number is no sign of failure.
+    pub traces: bool,
     pub bare: bool,
     /// Its lines speak of the fabric, not of the host that wrote them.
     pub fabric: bool,

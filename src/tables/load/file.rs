@@ -133,6 +133,7 @@ pub struct Component {
     pub prefixes: Vec<String>,
     pub anchors: Vec<String>,
     pub anchors_suffice: bool,
+    pub traces: bool,
     pub bare: bool,
     pub fabric: bool,
     pub own_clock: bool,

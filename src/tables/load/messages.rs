@@ -25,6 +25,7 @@ impl Builder {
             prefixes: leak_all(&entry.prefixes),
             anchors: leak_all(&entry.anchors),
             anchors_suffice: entry.anchors_suffice,
+            traces: entry.traces,
             bare: entry.bare,
             fabric: entry.fabric,
             own_clock: entry.own_clock,
