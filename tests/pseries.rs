@@ -107,6 +107,16 @@ fn an_excerpt_that_starts_inside_an_outage_blames_no_call() {
 }
 
 #[test]
+fn every_line_of_a_failed_probe_is_one_failure() {
+    let report = report(
+        "ibmvnic 30000005: Error -7 opening adapter
+        ibmvnic 30000005: Couldn't initialize crq. rc=-7
+        ibmvnic: probe of 30000005 failed with error -7",
+    );
+    assert_eq!((verdicts(&report), &report["not_understood"]["count"]), (vec![("pseries/no-partner", 1)], &0.into()));
+}
+
+#[test]
 fn the_sends_around_a_failover_fold_under_it() {
     assert_eq!(verdicts(&report(capture("composed-vnic-failover"))), [("pseries/vnic-failover", 1)]);
 }
@@ -196,6 +206,7 @@ fn a_status_names_the_argument_or_flag_that_it_blames() {
         (&["H_INT_GET_QUEUE_INFO", "H_P3"], "(the third argument)"),
         (&["H_COP", "H_P2"], "the input address was refused (the third argument"),
         (&["H_REG_CRQ", "2"], "the registration worked"),
+        (&["H_SESSION_ERR_DETECTED"], "subfunction of H_VIOCTL"),
         (&["-300"], "flag bit 44"),
         (&["9902"], "100 milliseconds"),
     ] {
