@@ -183,7 +183,7 @@ fn lines_of_other_machines_are_not_ours() {
         Modules linked in: ibmveth ibmvscsi scsi_transport_srp pseries_rng
         [c000000007dd3cc0] [c000000000197c94] ibmvnic_send_crq+0xf4/0x120 [ibmvnic] (unreliable)
         kopald-71 [000] ..... 12.000100: opal_exit: opcode=10 retval=18446744073709551612";
-    assert_eq!(events(log), [const { Value::Null }; 0]);
+    assert_eq!(stdout(&["events"], log), "");
 }
 
 #[test]
