@@ -3,6 +3,7 @@
 mod adopt;
 mod datagram;
 mod derive;
+mod fabric;
 mod join;
 mod scope;
 
@@ -176,6 +177,7 @@ impl Assembler {
     fn complete(&mut self, mut event: Event) -> Event {
         self.scopes.get(event.scope).share_context(self.tables.component(event.component), &mut event);
         derive::complete(self.tables, &mut event);
+        fabric::complete(&mut event);
         event
     }
 }

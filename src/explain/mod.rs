@@ -3,6 +3,7 @@
 mod entries;
 pub mod list;
 mod numbers;
+mod opensm;
 
 use crate::describe::spell_list;
 use crate::report::wording::inert;
@@ -17,6 +18,9 @@ const MOST_SUGGESTIONS: usize = 3;
 /// An explanation for each word, or why there is none.
 pub fn explain(tables: &'static Tables, words: &[String]) -> Vec<Result<String, String>> {
     let whole = words.join(" ");
+    if let Some(answer) = opensm::qualified(tables, &whole) {
+        return vec![answer];
+    }
     if let Some(answer) = pasted(tables, &whole).or_else(|| call_and_status(tables, &whole)) {
         return vec![Ok(answer)];
     }
@@ -77,7 +81,8 @@ fn one_word(tables: &'static Tables, word: &str) -> Result<String, String> {
         .chain(named)
         .chain(topics.map(entries::topic))
         .collect();
-    let sections: Vec<String> = sections.into_iter().chain(numbers::explain(tables, word)).collect();
+    let sections: Vec<String> =
+        sections.into_iter().chain(numbers::explain(tables, word)).chain(opensm::error(tables, word)).collect();
     if !sections.is_empty() {
         return Ok(sections.join("\n"));
     }

@@ -200,5 +200,8 @@ fn match_loosely(literal: &[u8], text: &[u8], mut at: usize) -> Option<usize> {
     // "Error " must not match the start of "Errors".
     let splits_word =
         literal.last().is_some_and(|&last| is_separator(last)) && text.get(at).is_some_and(u8::is_ascii_alphabetic);
-    (!splits_word).then_some(at)
+    // A closing `:` or `(` belongs to the literal, and not to the text that a hole reads next.
+    let closing = literal.trim_ascii_end().last().filter(|&&sign| is_separator(sign));
+    let sign = text.len() - text[at..].trim_ascii_start().len();
+    (!splits_word).then_some(if closing.is_some() && text.get(sign) == closing { sign + 1 } else { at })
 }

@@ -50,7 +50,8 @@ impl Recogniser {
     }
 
     pub fn has_envelope(&self, line: &Line, scratch: &mut Vec<Field>) -> bool {
-        envelope::open(self.tables, &line.raw, line.prefix.message, &line.prefix, scratch).is_some()
+        envelope::open(self.tables, &line.raw, line.prefix.message, &line.prefix, scratch)
+            .is_some_and(|envelope| !envelope.may_continue)
     }
 
     /// Which of `patterns` a detail line of `message` matches.
@@ -105,7 +106,7 @@ impl Recogniser {
         if let Some((message, end)) = self.best(self.tables.bare, text, start, "", fields) {
             return Some(found(Some(message), self.tables.message(message).component, end));
         }
-        let Envelope { component, body, is_error, .. } = *envelope.as_ref()?;
+        let Envelope { component, body, is_error, .. } = envelope.filter(|envelope| !envelope.is_narration)?;
         let end = unknown::read(self.tables, component, text, body, is_error, fields)?;
         Some(found(None, component, end))
     }

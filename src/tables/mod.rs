@@ -38,6 +38,16 @@ impl Tables {
         self.calls.binary_search_by_key(&opcode, |call| call.opcode).ok().map(|index| &self.calls.0[index])
     }
 
+    /// The area of an OpenSM ERR code. A few codes have the letter O for a zero.
+    pub fn opensm_area(&self, code: &str) -> Option<&'static Code> {
+        let fits = |(wanted, found): (u8, u8)| match (wanted, found.to_ascii_uppercase()) {
+            (b'x', found) => found.is_ascii_hexdigit() || found == b'O',
+            (wanted, found) => wanted == found || (wanted, found) == (b'0', b'O'),
+        };
+        let covers = |name: Str| name.len() == code.len() && name.bytes().zip(code.bytes()).all(fits);
+        self.space(space::OPENSM_AREA).codes.iter().find(|area| area.names().any(covers))
+    }
+
     pub fn rule_named(&self, id: &str) -> Option<&'static Rule> {
         self.rules.iter().find(|rule| rule.id == id)
     }

@@ -3,6 +3,8 @@
 mod diags;
 mod driver;
 mod ehca;
+mod ipoib;
+mod opensm;
 mod trace;
 
 pub use ehca::search;
@@ -25,20 +27,35 @@ pub struct Envelope {
     pub uptime: Option<i64>,
     /// The envelope says that this is a failure, whatever the words are.
     pub is_error: bool,
+    /// The envelope says that this is no failure, whatever the words are.
+    pub is_narration: bool,
+    /// So little is left of the envelope that the line may be the rest of the one above.
+    pub may_continue: bool,
 }
 
 impl Envelope {
     fn new(component: ComponentId, text: &str, body: &[u8]) -> Self {
         let body = text.len() - body.trim_ascii_start().len();
-        Envelope { component, body, function: Span::default(), thread: 0, uptime: None, is_error: false }
+        Envelope {
+            component,
+            body,
+            function: Span::default(),
+            thread: 0,
+            uptime: None,
+            is_error: false,
+            is_narration: false,
+            may_continue: false,
+        }
     }
 }
 
 /// The envelope at `start`. `fields` is left with the envelope's fields alone.
-pub fn open(tables: &Tables, text: &str, start: usize, _prefix: &Prefix, fields: &mut Vec<Field>) -> Option<Envelope> {
+pub fn open(tables: &Tables, text: &str, start: usize, prefix: &Prefix, fields: &mut Vec<Field>) -> Option<Envelope> {
     fields.clear();
     ehca::open(text, start, fields)
         .or_else(|| driver::open(tables, text, start, fields))
         .or_else(|| trace::open(text, start))
         .or_else(|| diags::open(text, start, fields))
+        .or_else(|| opensm::open(tables, text, start, prefix, fields))
+        .or_else(|| ipoib::open(text, start, fields))
 }
