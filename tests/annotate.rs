@@ -23,6 +23,7 @@ fn taking_the_notes_out_gives_the_log_back() {
 #[test]
 fn line_endings_and_colours_move_no_note() {
     let log = sample("ehca/composed-cluster.log");
+    assert_eq!(stdout(&["annotate"], log.replace('\n', "\r")), stdout(&["annotate"], log.as_str()));
     let saved = log.replace("kernel:", "\x1b[1;33mkernel:\x1b[0m").replace('\n', "\r\n");
     assert_eq!(stdout(&["annotate"], saved.trim_end()), stdout(&["annotate"], log));
 }

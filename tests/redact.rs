@@ -180,3 +180,10 @@ fn merge_and_explain_redact_too() {
     assert!(explained.contains("ehca/port-not-active") && explained.contains("B.001.SERIAL1-P1-C6"), "{explained}");
     assert!(!explained.contains("quince") && !explained.contains("YL7K2M9"), "{explained}");
 }
+
+#[test]
+fn a_host_that_is_filtered_out_is_still_known_in_a_path() {
+    let log = quoted("quince", "failed") + &quoted("medlar", "failed");
+    let run = hcadiag().args(["--redact", "--host", "quince", "-", "medlar.log"]).write_stdin(log).assert().code(2);
+    assert!(String::from_utf8_lossy(&run.get_output().stderr).contains(" host-1.log: "));
+}

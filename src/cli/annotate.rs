@@ -29,6 +29,10 @@ pub fn annotate(tables: &'static Tables, args: AnnotateArgs) -> Outcome {
                 Content::Text(reader) => {
                     let mut bytes = Vec::new();
                     let outcome = reader.read_to_end(&mut bytes);
+                    // Lines that end in a bare CR would all have the same number.
+                    if !bytes.contains(&b'\n') {
+                        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+                    }
                     scan.read(path, &bytes[..]);
                     logs.push(Log::new(path, &bytes));
                     outcome.err().map(|error| error.to_string())

@@ -8,7 +8,7 @@ use super::progress::{self, Shown};
 use super::{Outcome, Status, complain, output};
 use crate::explain::suggestion;
 use crate::input::{Source, sources};
-use crate::report::redact::Redactor;
+use crate::report::redact::{Redactor, Sightings};
 use crate::report::wording::input_name;
 use crate::report::{self, Input, Options, Report};
 use crate::scan::{Diagnoser, STANDARD_INPUT, Scan};
@@ -27,10 +27,17 @@ pub fn scan(tables: &'static Tables, args: ScanArgs) -> Outcome {
     output::spare_inputs(args.report.output.as_deref(), &mut sources)?;
     let selection = selection(&args.input, args.filter, muted(tables, args.mute)?)?;
     let mut diagnoser = Diagnoser::new(tables, selection);
-    let mut scan = Scan::new(tables, args.input.assume_host, |event| diagnoser.push(event));
+    let mut seen = Sightings::default();
+    let mut scan = Scan::new(tables, args.input.assume_host, |event| {
+        if args.report.redact {
+            seen.note(tables, &event);
+        }
+        diagnoser.push(event);
+    });
     let shown = Shown { bar: true, idle_hint: waits_on_pipe(&sources) };
     progress::while_running(shown, |progress| scan.read_sources(&sources, args.input.threads, progress));
-    publish(tables, scan.finish().into_report(diagnoser), &args.report)
+    let report = scan.finish().into_report(diagnoser);
+    publish_knowing(tables, (report, seen), &args.report)
 }
 
 pub fn events(tables: &'static Tables, args: EventsArgs) -> Outcome {
@@ -71,9 +78,13 @@ pub fn events(tables: &'static Tables, args: EventsArgs) -> Outcome {
 }
 
 /// Writes the report, and gives the exit status that it earns.
-pub fn publish(tables: &Tables, mut report: Report, args: &ReportArgs) -> Outcome {
-    let redactor = args.redact.then(|| Redactor::apply(tables, &mut report));
-    let report = &report;
+pub fn publish(tables: &Tables, report: Report, args: &ReportArgs) -> Outcome {
+    publish_knowing(tables, (report, Sightings::default()), args)
+}
+
+fn publish_knowing(tables: &Tables, mut found: (Report, Sightings), args: &ReportArgs) -> Outcome {
+    let redactor = args.redact.then(|| Redactor::apply(tables, &mut found));
+    let report = &found.0;
     let text = match args.format {
         Format::Text => report::text::render(report),
         Format::Json => report::to_json(report),

@@ -7,6 +7,7 @@ mod dumps;
 mod names;
 mod numbers;
 mod paths;
+mod sightings;
 mod vocabulary;
 
 use std::ops::Range;
@@ -20,6 +21,7 @@ use super::model::{Event, Report};
 use crate::tables::Tables;
 use names::{Names, Sort};
 use numbers::Numbers;
+pub use sightings::Sightings;
 
 /// Keys whose values come from the tables, or are times and versions.
 const EXEMPT: [&str; 15] = [
@@ -48,6 +50,30 @@ enum Context {
     Path,
     /// The whole string is a name.
     Name(Sort),
+}
+
+/// What a field holds, as its name tells.
+enum Holds {
+    Name(Sort),
+    Guid,
+    Key,
+    Version,
+    Other,
+}
+
+impl Holds {
+    fn of(field: &str) -> Self {
+        let field = field.trim_end_matches(|last: char| last.is_ascii_digit() || last == '_');
+        match (field, field.rsplit('_').next().unwrap_or(field)) {
+            ("partition" | "partition_name", _) => Holds::Name(Sort::Partition),
+            (_, "host") => Holds::Name(Sort::Host),
+            (_, "node" | "peer") => Holds::Name(Sort::Node),
+            (_, "guid" | "wwpn" | "wwnn") => Holds::Guid,
+            (_, "version") => Holds::Version,
+            _ if field.ends_with("m_key") => Holds::Key,
+            _ => Holds::Other,
+        }
+    }
 }
 
 /// What to put in place of a stretch of text.
@@ -135,25 +161,18 @@ impl Redactor {
         }
     }
 
-    /// A field of an event, or its words in a diagnosis's group. Its name says what it holds.
+    /// A field of an event, or its words in a diagnosis's group.
     fn field(&mut self, name: &str, field: &mut Value) {
-        let name = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '_');
-        let is = |ending: &str| name.rsplit('_').next() == Some(ending);
-        let is_key = name.ends_with("m_key");
-        let is_guid = field["space"] == "guid" || is("guid") || is("wwpn") || is("wwnn");
-        let context = match name {
-            "version" => return,
-            _ if is("host") => Context::Name(Sort::Host),
-            _ if is("node") || is("peer") => Context::Name(Sort::Node),
-            "partition" | "partition_name" => Context::Name(Sort::Partition),
-            _ => Context::Log,
-        };
         let value = if field.is_string() { &*field } else { &field["value"] };
         let number = value.as_i64().map(i64::cast_unsigned).or_else(|| numbers::hex(value.as_str()?));
-        let context = if value.is_string() { context } else { Context::Log };
-        let stand_in = number
-            .filter(|_| is_key || is_guid)
-            .and_then(|number| if is_key { self.numbers.key(number) } else { self.numbers.guid(number) });
+        let holds = if field["space"] == "guid" { Holds::Guid } else { Holds::of(name) };
+        let (stand_in, context) = match holds {
+            Holds::Version => return,
+            Holds::Guid => (number.and_then(|number| self.numbers.guid(number)), Context::Log),
+            Holds::Key => (number.and_then(|number| self.numbers.key(number)), Context::Log),
+            Holds::Name(sort) if value.is_string() => (None, Context::Name(sort)),
+            Holds::Name(_) | Holds::Other => (None, Context::Log),
+        };
         let mut replace = |value: &mut Value| match (stand_in, value) {
             (Some(number), value) => *value = format!("{number:#018x}").into(),
             (None, Value::String(text)) => *text = self.text(text, context),
