@@ -86,6 +86,7 @@ fn a_guid_has_one_stand_in_in_every_spelling() {
             format!("port GUID {guid:#018x}, also {guid:#x} and {guid:016x}\n"),
             format!("{} {gid}\n", groups.map(|group| format!("{group:04x}")).join(":")),
             format!("is {}\n", bytes.map(|byte| format!("{byte:02x}")).join(":")),
+            format!("[3]\t\"H-{guid:016x}\"[1]({guid:x})\n"),
             format!("(NodeGUID: {:#x})\n", guid.swap_bytes()),
             dump(32, &[(12, &bytes)]),
             format!("SMP Data.......0 0 0 0 0 0 0 0 {}\n", bytes.map(|byte| format!("{byte:x}")).join(" ")),

@@ -101,3 +101,15 @@ impl fmt::Display for MarkKind {
         out.write_str(&format!("{self:?}").to_lowercase())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::tables::BUILT_IN;
+
+    #[test]
+    fn every_family_says_what_support_asks_for() {
+        for family in BUILT_IN.rules.iter().filter_map(|rule| rule.id.split('/').next()) {
+            assert!(BUILT_IN.support.iter().any(|entry| entry.families.contains(&family)), "{family}");
+        }
+    }
+}

@@ -174,6 +174,9 @@ impl Redactor {
             Holds::Name(_) | Holds::Other => (None, Context::Log),
         };
         let mut replace = |value: &mut Value| match (stand_in, value) {
+            (Some(number), Value::String(text)) if numbers::hex(text).is_some() => {
+                *text = numbers::respell(text, number)
+            }
             (Some(number), value) => *value = format!("{number:#018x}").into(),
             (None, Value::String(text)) => *text = self.text(text, context),
             _ => {}

@@ -112,6 +112,8 @@ impl Names {
             pattern!(r"(?i)^(\S*?)(\s*(?-u:\b)(?:HCA-\d+|(?:mlx\d|hfi\d)_\d+|(?:ehca|mthca|qib)\d+|ibp\w+))$");
         let parts = match sort {
             _ if NOBODY.contains(&key.as_str()) || key.parse::<IpAddr>().is_ok() => return,
+            // ibnetdiscover's label for a node is its GUID.
+            Sort::Node if pattern!("^[hsr]-[0-9a-f]{16}$").is_match(&key) => return,
             Sort::Host if !key.contains([',', '[']) => key.find('.').map(|dot| (&key[..dot], &key[dot..])),
             Sort::Node => adapter.captures(name.trim()).map(|parts| parts.extract().1.into()),
             _ => None,

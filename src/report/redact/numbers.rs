@@ -208,7 +208,7 @@ impl Numbers {
 }
 
 /// With the `0x` and the padding that the original had.
-fn respell(original: &str, value: u64) -> String {
+pub fn respell(original: &str, value: u64) -> String {
     let digits = original.trim_start_matches("0x").trim_start_matches("0X").len();
     format!("{}{value:0digits$x}", &original[..original.len() - digits])
 }
