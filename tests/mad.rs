@@ -40,8 +40,8 @@ fn replies_decode_to_the_labs_topology() {
     let found = dumps(fabric("healthy-dump-lid-routed"));
     assert_holds(&found[0], json!({"method": "Get", "lid": 26, "sl": 0, "node_guid": null}));
     assert_holds(&found[1], json!({"node_type": "CA", "node_guid": "0x0002c903005e1c30", "node_lid": 26}));
-    assert_holds(&found[3], json!({"attribute": "NodeDescription", "node": "cedar HCA-1"}));
-    assert_holds(&found[5], json!({"attribute": "SwitchInfo", "lid": 12, "linear_top": 35}));
+    assert_holds(&found[5], json!({"attribute": "NodeDescription", "node": "cedar HCA-1"}));
+    assert_holds(&found[7], json!({"attribute": "SwitchInfo", "lid": 12, "linear_top": 35}));
     let directed = json!({"route": "0,1,11,9", "lid": null, "mad_status": "MAD_SUCCESS", "port_state": "Active"});
     assert_holds(&dumps(fabric("healthy-dump-directed"))[1], directed);
     let manager = json!({"sm_guid": "0x0002c903005e1a11", "manager_state": "SMINFO_MASTER"});

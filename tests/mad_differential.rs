@@ -197,7 +197,9 @@ fn agrees(event: &Value, name: &str, theirs: &str) -> bool {
 #[ignore = "needs a C compiler, libibmad-dev and tshark"]
 fn the_decoder_agrees_with_libibmad_and_tshark() {
     let (names, datagrams, folder) = (names(), datagrams(), tempfile::tempdir().unwrap());
-    let events = common::events(datagrams.iter().map(Datagram::dump).collect::<String>());
+    // Random bytes lack the zeros by which the filter finds a dump, so each input is small enough to bypass it.
+    let decode = |some: &[Datagram]| common::events(some.iter().map(Datagram::dump).collect::<String>());
+    let events: Vec<_> = datagrams.chunks(200).flat_map(decode).collect();
     assert_eq!(events.len(), datagrams.len());
     let columns: Vec<_> = names.iter().filter_map(|row| row.tshark).collect::<BTreeSet<_>>().into_iter().collect();
     let dissected = ask_tshark(folder.path(), &columns, &datagrams);

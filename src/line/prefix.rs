@@ -227,7 +227,10 @@ impl<'a> Peeler<'a> {
                 let before = self.prefix;
                 *(if spaced { &mut self.prefix.host } else { &mut self.prefix.origin }) = span;
                 let after = after.trim_ascii_start();
-                let rest = self.layer(after).or_else(|| spaced.then(|| self.label(after)).flatten());
+                // ibstatus's `state: 4: ACTIVE` is no host and line number.
+                let coded: Parsed<_> = (digit1, tag(": ")).parse(after);
+                let rest =
+                    self.layer(after).or_else(|| (spaced && coded.is_err()).then(|| self.label(after)).flatten());
                 if rest.is_none() {
                     self.prefix = before;
                 }
