@@ -1,5 +1,6 @@
 //! Tests the tables' conditions against fields.
 
+use crate::byte_set::same_bytes;
 use crate::field::{Field, Fields, Plain, Value};
 use crate::tables::{Aspect, Condition, Operand, Operator, Term, space};
 use crate::time::SECOND;
@@ -30,7 +31,6 @@ impl Links for NoLinks {
 }
 
 /// Tests a condition that names no link.
-#[inline]
 pub fn holds(condition: &Condition, fields: Fields) -> bool {
     Facts { fields, count: 1, links: &NoLinks }.satisfy(condition)
 }
@@ -42,25 +42,28 @@ pub struct Facts<'a, L> {
 }
 
 impl<L: Links> Facts<'_, L> {
-    /// Most conditions fail on their first test, which is therefore made without a call.
-    #[inline]
+    /// Nearly every test is of one of the event's own numbers, and that is made without a call.
+    #[inline(always)]
     pub fn satisfy(&self, condition: &Condition) -> bool {
-        let first = if let Condition::All(parts) = condition { parts.first() } else { Some(condition) };
-        match first {
-            None => true,
-            Some(
-                Condition::Present(Term { link: None, aspect: Aspect::Named(key) })
-                | Condition::Compare(Term { link: None, aspect: Aspect::Named(key) }, ..),
-            ) if self.fields.get(*key).is_none() => false,
-            _ => self.evaluate(condition),
-        }
+        let parts = if let Condition::All(parts) = condition { parts } else { std::slice::from_ref(condition) };
+        parts.iter().all(|part| match part {
+            Condition::Compare(Term { link: None, aspect: Aspect::Named(key) }, operator, operand) => match self
+                .fields
+                .get(*key)
+            {
+                None => false,
+                Some(field @ Field { value: Value::Number(number), .. }) => coded(field, *number, *operator, operand),
+                Some(_) => self.evaluate(part),
+            },
+            _ => self.evaluate(part),
+        })
     }
 
     fn evaluate(&self, condition: &Condition) -> bool {
         match condition {
-            Condition::All(parts) => parts.iter().all(|part| self.evaluate(part)),
-            Condition::Any(parts) => parts.iter().any(|part| self.evaluate(part)),
-            Condition::NoneOf(parts) => !parts.iter().any(|part| self.evaluate(part)),
+            Condition::All(parts) => parts.iter().all(|part| self.satisfy(part)),
+            Condition::Any(parts) => parts.iter().any(|part| self.satisfy(part)),
+            Condition::NoneOf(parts) => !parts.iter().any(|part| self.satisfy(part)),
             Condition::Present(term) => match term.aspect {
                 Aspect::Named(key) => self.fields_of(term).is_some_and(|fields| fields.get(key).is_some()),
                 Aspect::Count => self.count_of(term) > 0,
@@ -98,8 +101,8 @@ impl<L: Links> Facts<'_, L> {
                     _ if matches!(field.value, Value::OneOf(_)) => None,
                     Plain::Number(number) => Some(coded(field, number, operator, operand)),
                     Plain::Text(text) => match operator {
-                        Operator::Equal => Some(text.eq_ignore_ascii_case(operand.text)),
-                        Operator::Unequal => Some(!text.eq_ignore_ascii_case(operand.text)),
+                        Operator::Equal => Some(is_word(text, operand.text)),
+                        Operator::Unequal => Some(!is_word(text, operand.text)),
                         Operator::Has => Some(text.contains(operand.text)),
                         _ => None,
                     },
@@ -110,7 +113,7 @@ impl<L: Links> Facts<'_, L> {
 }
 
 /// A name counts only in the field's own space: -22 as an errno is not H_RT_PARM.
-#[inline]
+#[inline(always)]
 fn coded(field: &Field, number: i64, operator: Operator, operand: &Operand) -> bool {
     match (operand.readings.iter().find(|(space, ..)| Some(*space) == field.space), operand.number) {
         (Some(&(space, first, last)), _) => {
@@ -132,4 +135,8 @@ fn numbers(left: i64, operator: Operator, right: i64) -> bool {
         Operator::AtLeast => left >= right,
         Operator::Has => left & right == right,
     }
+}
+
+fn is_word(text: &str, word: &str) -> bool {
+    same_bytes(text.as_bytes(), word.as_bytes()) || text.eq_ignore_ascii_case(word)
 }

@@ -2,6 +2,7 @@
 
 use std::ops::{Deref, Range};
 
+use crate::byte_set::same_bytes;
 use crate::tables::{Constant, Fixed, Key, List, SpaceId, Str};
 
 /// A stretch of the owner's text.
@@ -203,7 +204,13 @@ impl<'a> Fields<'a> {
         let sure = |field: &&Field| !matches!(field.value, Value::OneOf(_) | Value::Ambiguous { .. });
         keys.iter().all(|&key| {
             let Some(ours) = self.get(key).filter(sure) else { return true };
-            other.get(key).filter(sure).is_none_or(|theirs| self.plain_of(ours) == other.plain_of(theirs))
+            other.get(key).filter(sure).is_none_or(|theirs| match (ours.value, theirs.value) {
+                (Value::Number(ours), Value::Number(theirs)) => ours == theirs,
+                (Value::Text, Value::Text) => {
+                    same_bytes(&self.text.as_bytes()[ours.raw.range()], &other.text.as_bytes()[theirs.raw.range()])
+                }
+                _ => self.plain_of(ours) == other.plain_of(theirs),
+            })
         })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::memory::Memory;
 use crate::condition::{Facts, Links, Nearest, holds};
 use crate::event::Event;
-use crate::tables::{Link, Rule, RuleId, Side, Tables};
+use crate::tables::{KindId, Link, Rule, RuleId, Side, Tables};
 use crate::time::{SECOND, Time};
 
 /// How many of the events that a link finds are kept. All are counted.
@@ -19,6 +19,8 @@ pub struct Case {
     pub candidates: Vec<Candidate>,
     /// How far ahead the candidates still look.
     reach: Option<Window>,
+    /// The `bit_of` each kind that they look for.
+    awaited: u128,
 }
 
 #[derive(Clone)]
@@ -62,40 +64,50 @@ impl Case {
         if candidates.is_empty() {
             return None;
         }
-        let mut case = Case { event: event.clone(), count: event.count, last: event.last, candidates, reach: None };
+        let mut case =
+            Case { event: event.clone(), count: event.count, last: event.last, candidates, reach: None, awaited: 0 };
         case.update_reach();
         Some(case)
     }
 
     fn update_reach(&mut self) {
-        let waiting = self.candidates.iter().filter(|candidate| !candidate.ended);
-        let links = waiting.flat_map(|candidate| candidate.rule.links.iter()).filter(|link| is_forward(link));
-        self.reach = links.map(Window::from).reduce(|wide, other| Window {
-            seconds: wide.seconds.max(other.seconds),
-            events: wide.events.max(other.events),
-        });
+        (self.reach, self.awaited) = (None, 0);
+        for candidate in self.candidates.iter().filter(|candidate| !candidate.ended) {
+            for (link, _) in
+                candidate.rule.links.iter().zip(&candidate.hits).filter(|(link, hits)| hits.wants_later(link))
+            {
+                let Window { seconds, events } = self.reach.unwrap_or_default();
+                self.reach = Some(Window { seconds: seconds.max(link.within), events: events.max(link.events) });
+                self.awaited |= link.on.iter().fold(0, |bits, &kind| bits | bit_of(kind));
+            }
+        }
     }
 
     pub fn looks_ahead(&self) -> bool {
         self.reach.is_some()
     }
 
-    /// Offers a later event to the links. `None` if it lies beyond them all, and otherwise whether one absorbed it.
-    pub fn observe(&mut self, later: &Arc<Event>, is_awaited: bool) -> Option<bool> {
+    /// Offers a later event to the links. `None` once the case is over, and otherwise whether a link absorbed it.
+    pub fn observe(&mut self, later: &Arc<Event>) -> Option<bool> {
+        let reach = self.reach?;
         let distance = Distance::between(&self.event, later);
-        self.reach.filter(|reach| reach.holds(distance))?;
-        let (mut absorbed, mut ended) = (false, false);
-        for candidate in self.candidates.iter_mut().filter(|candidate| is_awaited && !candidate.ended) {
+        if !reach.holds(distance) {
+            return None;
+        }
+        let (mut absorbed, mut found) = (false, false);
+        for candidate in
+            self.candidates.iter_mut().filter(|candidate| self.awaited & bit_of(later.kind) != 0 && !candidate.ended)
+        {
             for (link, hits) in candidate.rule.links.iter().zip(&mut candidate.hits) {
-                if is_forward(link) && Window::from(link).holds(distance) && finds(link, &self.event, later) {
+                if hits.wants_later(link) && Window::from(link).holds(distance) && finds(link, &self.event, later) {
                     hits.add(&self.event, later);
                     absorbed |= link.absorb;
                     candidate.ended |= link.ends;
+                    found = true;
                 }
             }
-            ended |= candidate.ended;
         }
-        if ended {
+        if found {
             self.update_reach();
         }
         Some(absorbed)
@@ -139,6 +151,10 @@ impl Links for Candidate {
 }
 
 impl Hits {
+    fn wants_later(&self, link: &Link) -> bool {
+        is_forward(link) && self.count < link.enough
+    }
+
     fn add(&mut self, subject: &Event, found: &Arc<Event>) {
         if self.events.is_empty() {
             self.gap = subject.time.until(&found.time);
@@ -150,10 +166,15 @@ impl Hits {
     }
 }
 
+fn bit_of(kind: KindId) -> u128 {
+    1 << (u32::from(kind.0) % u128::BITS)
+}
+
 fn is_forward(link: &Link) -> bool {
     matches!(link.side, Side::After | Side::Around)
 }
 
+#[inline]
 fn finds(link: &Link, subject: &Event, other: &Event) -> bool {
     link.on.contains(&other.kind)
         && holds(&link.when, other.fields())
@@ -161,7 +182,7 @@ fn finds(link: &Link, subject: &Event, other: &Event) -> bool {
         && link.differs.is_none_or(|key| subject.fields().plain(key) != other.fields().plain(key))
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Window {
     seconds: u32,
     events: u32,
@@ -207,6 +228,9 @@ fn look_back(link: &Link, subject: &Event, memory: &Memory) -> Hits {
     for other in past.iter().rev().filter(|other| link.on.contains(&other.kind)) {
         if in_window(other) && finds(link, subject, other) {
             hits.add(subject, other);
+        }
+        if hits.count >= link.enough {
+            break;
         }
     }
     hits

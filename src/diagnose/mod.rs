@@ -60,8 +60,8 @@ impl Engine {
             let ended = std::mem::replace(scope, Scope { epoch: event.epoch, ..Scope::default() });
             ended.waiting.into_iter().for_each(|case| self.findings.decide(case));
         }
-        let (is_awaited, mut absorbed) = (tables.kind(event.kind).awaited, false);
-        let is_over = |case: &mut Case| case.observe(&event, is_awaited).map(|taken| absorbed |= taken).is_none();
+        let mut absorbed = false;
+        let is_over = |case: &mut Case| case.observe(&event).map(|taken| absorbed |= taken).is_none();
         for case in scope.waiting.extract_if(.., is_over) {
             self.findings.decide(case);
         }

@@ -9,22 +9,23 @@ pub fn clean(bytes: &[u8]) -> Cow<'_, str> {
 
 /// Whether the line has nothing to rewrite. It goes by whole blocks, which compile to vector instructions.
 fn is_plain(bytes: &[u8]) -> bool {
-    const BLOCK: usize = 32;
+    const BLOCK: usize = 16;
     // `third` is two bytes on, to see `=3D`.
     let odd = |byte: u8, third: u8| {
-        (!(b' '..=b'~').contains(&byte) & (byte != b'\t'))
-            | (byte == b'^')
-            | (byte == b'#')
-            | ((byte == b'=') & (third == b'D'))
+        u8::from(byte.wrapping_sub(b' ') > b'~' - b' ') & u8::from(byte != b'\t')
+            | u8::from(byte == b'^')
+            | u8::from(byte == b'#')
+            | u8::from(byte == b'=') & u8::from(third == b'D')
     };
-    let block_is_plain =
-        |block: &[u8; BLOCK + 2]| !(0..BLOCK).fold(false, |seen, at| seen | odd(block[at], block[at + 2]));
-    let Some(last) = bytes.last_chunk() else {
-        return !(0..bytes.len()).any(|at| odd(bytes[at], bytes.get(at + 2).copied().unwrap_or(0)));
+    let Some(last) = bytes.len().checked_sub(BLOCK + 2) else {
+        return (0..bytes.len()).all(|at| odd(bytes[at], bytes.get(at + 2).copied().unwrap_or(0)) == 0);
     };
-    (0..bytes.len()).step_by(BLOCK).map_while(|start| bytes[start..].first_chunk()).all(block_is_plain)
-        && block_is_plain(last)
-        && !last[BLOCK..].iter().any(|&byte| odd(byte, 0))
+    let mut seen = [0; BLOCK];
+    for start in (0..=bytes.len() / BLOCK).map(|block| last.min(block * BLOCK)) {
+        let block = &bytes[start..start + BLOCK + 2];
+        (0..BLOCK).for_each(|at| seen[at] |= odd(block[at], block[at + 2]));
+    }
+    seen == [0; BLOCK] && bytes[last + BLOCK..].iter().all(|&byte| odd(byte, 0) == 0)
 }
 
 fn rewrite(text: &str) -> String {

@@ -10,7 +10,7 @@ use nom::sequence::{delimited, preceded, terminated};
 use super::stamp::{self, Parsed, blanks, digits};
 use crate::byte_set::ByteSet;
 use crate::field::Span;
-use crate::time::Stamp;
+use crate::time::{Stamp, Wall};
 
 /// What the prefixes of a line say. Spans point into the line.
 #[derive(Clone, Copy, Debug, Default)]
@@ -119,9 +119,9 @@ impl<'a> Peeler<'a> {
         match input.first()? {
             b'[' => self.bracketed(input),
             b'<' => self.priority(input),
-            b'0'..=b'9' => self.dated(alt((stamp::iso, stamp::unix)), input).or_else(|| self.kmsg(input)),
+            b'0'..=b'9' => self.dated(stamp::iso(input).or_else(|_| stamp::unix(input))).or_else(|| self.kmsg(input)),
             b'A'..=b'Z' if self.prefix.program.is_empty() => {
-                self.dated(alt((stamp::syslog, stamp::journal_full)), input)
+                self.dated(stamp::syslog(input).or_else(|_| stamp::journal_full(input)))
             }
             b'm' => self.repeats(input),
             b'k' | b'u' | b'd' | b's' => {
@@ -139,12 +139,8 @@ impl<'a> Peeler<'a> {
         Some(if self.prefix.program.is_empty() { self.sender(rest, false) } else { rest })
     }
 
-    fn dated(
-        &mut self,
-        mut format: impl Parser<&'a [u8], Output = crate::time::Wall, Error = ()>,
-        input: &'a [u8],
-    ) -> Option<&'a [u8]> {
-        let (rest, wall) = format.parse(input).ok()?;
+    fn dated(&mut self, found: Parsed<'a, Wall>) -> Option<&'a [u8]> {
+        let (rest, wall) = found.ok()?;
         self.prefix.stamp.wall = Some(wall);
         Some(self.sender(rest, true))
     }
@@ -153,6 +149,13 @@ impl<'a> Peeler<'a> {
     fn sender(&mut self, input: &'a [u8], dated: bool) -> &'a [u8] {
         let start = input.trim_ascii_start();
         let Ok((after, host)) = name(start) else { return input };
+        // By far the commonest case, a plain host and the kernel, needs none of the questions below.
+        if let Some(rest) =
+            after.strip_prefix(b" kernel:").filter(|_| !host.iter().any(|&byte| byte == b'@' || byte == b'/'))
+        {
+            (self.prefix.host, self.prefix.program) = (self.span(host), self.span(&after[1..=b"kernel".len()]));
+            return rest;
+        }
         if !after.first().is_some_and(u8::is_ascii_whitespace) {
             let Ok((rest, program)) = sure_tag(start) else { return input };
             self.prefix.program = self.span(program);

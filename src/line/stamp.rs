@@ -76,6 +76,7 @@ fn wall(year: Option<i64>, month: i64, day: i64, time: NaiveTime) -> Option<Wall
 }
 
 /// `Mar  4 10:06:52`, and with a year before the time, as a few syslog daemons write it.
+#[inline]
 pub fn syslog(input: &[u8]) -> Parsed<'_, Wall> {
     // Nearly every archived line has exactly this layout, which is read without searching.
     if let [_, _, _, b' ', d, dd, b' ', h, hh, b':', m, mm, b':', s, ss, b' ', b'A'..=b'z', ..] = *input
@@ -87,6 +88,10 @@ pub fn syslog(input: &[u8]) -> Parsed<'_, Wall> {
         let found = time.and_then(|time| wall(None, month, two(d, dd).into(), time));
         return found.map(|wall| (&input["Mar  4 10:06:52".len()..], wall)).ok_or(nom::Err::Error(()));
     }
+    loose_syslog(input)
+}
+
+fn loose_syslog(input: &[u8]) -> Parsed<'_, Wall> {
     let date = (month, blanks, digits(1, 2), blanks, opt(terminated(digits(4, 4), char(' '))), clock);
     map_opt(date, |(month, _, day, _, year, time)| wall(year, month, day, time)).parse(input)
 }

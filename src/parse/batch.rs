@@ -9,6 +9,9 @@ use crate::line::{Line, Prefix};
 use crate::tables::{ComponentId, MessageId};
 use crate::time::Stamp;
 
+/// After this many records, the buffers are sized for the rest of the chunk.
+const FORECAST_AFTER: usize = 64;
+
 /// One message with its continuation and detail lines. Its spans point into its own text.
 pub struct Record {
     pub component: ComponentId,
@@ -128,6 +131,14 @@ impl Batch {
             fields: open.fields..self.fields.len(),
             lines: open.lines..self.lines.len(),
         });
+        if self.records.len() == FORECAST_AFTER {
+            // Growing by doubling would copy a dense chunk's buffers over and over.
+            let rest = chunk.own.end.saturating_sub(end) / (end - chunk.own.start) + 1;
+            self.records.reserve(self.records.len() * rest);
+            self.lines.reserve(self.lines.len() * rest);
+            self.fields.reserve(self.fields.len() * rest * 9 / 8);
+            self.text.reserve(self.text.len() * rest);
+        }
     }
 
     pub(super) fn finish(mut self, chunk: &Chunk) -> Self {

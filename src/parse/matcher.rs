@@ -1,13 +1,12 @@
 //! Matches a table's pattern against a message. Case, spacing and minor punctuation may differ.
 
-use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_till1, take_while, take_while1};
 use nom::character::complete::{alphanumeric1, char, multispace0};
 use nom::sequence::{delimited, preceded, separated_pair};
 use nom::{IResult, Parser};
 
 use super::number;
-use crate::byte_set::{BLANK, ByteSet, WORD};
+use crate::byte_set::{BLANK, ByteSet, WORD, begins_with, same_bytes};
 use crate::field::{Field, Span, Value};
 use crate::tables::{Component, Form, Hole, Pattern, Piece, Tables, is_separator, key};
 
@@ -42,7 +41,7 @@ impl Matcher<'_> {
     }
 
     /// The commonest hole by far, a register, read without the general case's questions.
-    #[inline]
+    #[inline(always)]
     fn plain_hex(&mut self, hole: &Hole, start: usize) -> Option<usize> {
         if hole.form != Form::Hex || hole.space.is_some_and(|space| self.tables.space(space).signed) {
             return None;
@@ -126,14 +125,10 @@ impl Matcher<'_> {
     /// One or more `key=value`. Keys that the component does not list are passed over.
     fn pairs(&mut self, mut at: usize) -> Option<usize> {
         let (bytes, first) = (self.text.as_bytes(), at);
-        while let Ok((rest, (name, value))) = alt((pair, bracketed_pair)).parse(&bytes[at..]) {
+        while let Ok((rest, (name, value))) = pair(&bytes[at..]).or_else(|_| bracketed_pair(&bytes[at..])) {
             let value = Span::within(bytes, value).range();
             // A pointer can be `(null)`.
-            let listed = self
-                .component
-                .pairs
-                .iter()
-                .find(|(known, _)| known.len() == name.len() && begins_with(name, known.as_bytes()));
+            let listed = self.component.pairs.iter().find(|(known, _)| same_bytes(known.as_bytes(), name));
             if let Some((_, hole)) = listed.filter(|_| bytes[value.start] != b'(') {
                 self.plain_hex(hole, value.start).or_else(|| self.hole(hole, value.start, b""))?;
             }
@@ -144,12 +139,15 @@ impl Matcher<'_> {
 }
 
 /// `key=value`, after any blanks and commas.
+#[inline]
 pub fn pair(input: &[u8]) -> IResult<&[u8], (&[u8], &[u8]), ()> {
-    let blanks = || take_while(|byte| BLANK.has(byte));
-    let name = preceded(take_while(|byte| BETWEEN_PAIRS.has(byte)), take_while1(|byte| KEY.has(byte)));
-    (name, preceded(delimited(blanks(), char('='), blanks()), take_till1(|byte| BETWEEN_PAIRS.has(byte)))).parse(input)
+    let (name, rest) = KEY.split(BETWEEN_PAIRS.split(input).1);
+    let (rest, _) = char('=').parse(BLANK.split(rest).1)?;
+    let (value, rest) = VALUE.split(BLANK.split(rest).1);
+    if name.is_empty() || value.is_empty() { Err(nom::Err::Error(())) } else { Ok((rest, (name, value))) }
 }
 
+static VALUE: ByteSet = BETWEEN_PAIRS.complement();
 static KEY: ByteSet = ByteSet::alphanumeric_and(b"_->*");
 static BETWEEN_PAIRS: ByteSet = ByteSet::of(b" \t\n,");
 
@@ -162,12 +160,6 @@ fn bracketed_pair(input: &[u8]) -> IResult<&[u8], (&[u8], &[u8]), ()> {
 
 pub fn is_word_byte(byte: &u8) -> bool {
     WORD.has(*byte)
-}
-
-/// For a few bytes, quicker than the library's call.
-#[inline]
-fn begins_with(text: &[u8], start: &[u8]) -> bool {
-    text.len() >= start.len() && start.iter().zip(text).all(|(left, right)| left == right)
 }
 
 fn trim_end(bytes: &[u8], start: usize, end: usize, unwanted: &[u8]) -> usize {
@@ -184,7 +176,7 @@ fn starts_literal(literal: &[u8], text: &[u8], at: usize) -> bool {
     begins && match_literal(literal, text, at).is_some()
 }
 
-#[inline]
+#[inline(always)]
 fn match_literal(literal: &[u8], text: &[u8], at: usize) -> Option<usize> {
     if begins_with(&text[at..], literal) { Some(at + literal.len()) } else { match_loosely(literal, text, at) }
 }

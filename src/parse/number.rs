@@ -43,16 +43,19 @@ pub fn read(input: &[u8], form: Form, bits: u8, signed: bool) -> Option<Number> 
 }
 
 /// The value of the digits at the start, and how many there are.
-#[inline]
+#[inline(always)]
 pub fn digits<const RADIX: u64>(input: &[u8]) -> Option<(u64, usize)> {
     let digit = |byte: &u8| u64::from(DIGITS[usize::from(*byte)]);
-    let digits = || input.iter().map(digit).take_while(|&digit| digit < RADIX);
-    let (value, count) =
-        digits().fold((0_u64, 0), |(value, count), digit| (value.wrapping_mul(RADIX).wrapping_add(digit), count + 1));
+    let (mut value, mut count) = (0_u64, 0);
+    while let Some(digit) = input.get(count).map(digit).filter(|&digit| digit < RADIX) {
+        (value, count) = (value.wrapping_mul(RADIX).wrapping_add(digit), count + 1);
+    }
     match count {
         0 => None,
         1..=16 => Some((value, count)),
-        _ => digits()
+        _ => input[..count]
+            .iter()
+            .map(digit)
             .try_fold(0_u64, |value, digit| value.checked_mul(RADIX)?.checked_add(digit))
             .map(|value| (value, count)),
     }

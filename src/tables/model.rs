@@ -156,8 +156,6 @@ pub struct Kind {
     pub rules: List<RuleId>,
     /// How many seconds some rule looks back for this kind.
     pub recalled_for: Option<u32>,
-    /// Whether some rule waits for this kind.
-    pub awaited: bool,
 }
 
 /// What an event means for the thing that it tells of.
@@ -447,6 +445,8 @@ pub struct Link {
     pub absorb: bool,
     /// The rule's wait ends when this link finds something.
     pub ends: bool,
+    /// It stops looking once it has found this many.
+    pub enough: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]

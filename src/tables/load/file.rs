@@ -245,6 +245,7 @@ pub struct Link {
     pub absorb: bool,
     #[serde(default)]
     pub ends: bool,
+    pub enough: Option<u64>,
 }
 
 #[derive(Deserialize, Clone)]

@@ -91,5 +91,4 @@ fn attach_rules(id: KindId, kind: &mut Kind, rules: &[Rule]) {
     let links = || rules.iter().flat_map(|rule| rule.links.iter()).filter(|link| link.on.contains(&id));
     kind.recalled_for =
         links().filter(|link| matches!(link.side, Side::Before | Side::Around)).map(|link| link.within).max();
-    kind.awaited = links().any(|link| matches!(link.side, Side::After | Side::Around));
 }

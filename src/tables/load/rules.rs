@@ -77,6 +77,7 @@ impl Builder {
             differs: entry.differs.as_deref().map(|name| self.key(name)).transpose()?,
             absorb: entry.absorb,
             ends: entry.ends,
+            enough: entry.enough.unwrap_or(u64::MAX),
         })
     }
 }
