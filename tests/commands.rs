@@ -111,6 +111,17 @@ fn explain_suggests_a_name_and_invents_none() {
 }
 
 #[test]
+fn the_manual_and_the_completions_know_every_command() {
+    for what in ["man", "bash", "zsh", "fish"] {
+        let text = stdout(&["generate", what], "").replace("\\-", "-");
+        assert!(
+            ["annotate", "explain", "merge", "assume-host", "fail-on"].iter().all(|word| text.contains(word)),
+            "{what}"
+        );
+    }
+}
+
+#[test]
 fn every_table_can_be_listed() {
     let contents = stdout(&["list"], "");
     for name in contents.lines().skip(1).filter_map(|row| row.split_whitespace().next()) {

@@ -71,6 +71,19 @@ pub enum Command {
     Merge(MergeArgs),
     /// Print the JSON Schema of the report
     Schema,
+    /// Print the manual page, or completions for a shell
+    Generate {
+        #[arg(value_enum)]
+        what: Generated,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Generated {
+    Man,
+    Bash,
+    Zsh,
+    Fish,
 }
 
 #[derive(Args)]

@@ -2,6 +2,7 @@
 
 mod annotate;
 mod args;
+mod generate;
 mod merge;
 mod output;
 mod progress;
@@ -46,6 +47,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Explain { words, redact } => reference::explain(tables, words, redact),
         Command::List { table } => reference::list(tables, table.as_deref()),
         Command::Merge(args) => merge::merge(tables, args),
+        Command::Generate { what } => generate::generate(what),
         Command::Schema => output::print(&report::schema()).map(|()| Status::Done),
     }
 }

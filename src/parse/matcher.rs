@@ -1,8 +1,8 @@
 //! Matches a table's pattern against a message. Case, spacing and minor punctuation may differ.
 
-use nom::bytes::complete::{tag, take_till, take_till1, take_while, take_while1};
+use nom::bytes::complete::{tag, take_till, take_while1};
 use nom::character::complete::{alphanumeric1, char, multispace0};
-use nom::sequence::{delimited, preceded, separated_pair};
+use nom::sequence::{delimited, separated_pair};
 use nom::{IResult, Parser};
 
 use super::number;
