@@ -108,6 +108,9 @@ pub struct ScanArgs {
     /// Leave out a rule's diagnoses; may be repeated
     #[arg(long, value_name = "RULE")]
     pub mute: Vec<String>,
+    /// Print diagnoses as they arise, for `dmesg -w` or `journalctl -f`; Ctrl-C gives a summary
+    #[arg(short, long)]
+    pub follow: bool,
     #[command(flatten)]
     pub report: ReportArgs,
 }

@@ -3,6 +3,7 @@
 mod annotate;
 mod args;
 mod generate;
+mod follow;
 mod merge;
 mod output;
 mod progress;

@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
 use super::args::{EventsArgs, FilterArgs, Format, InputArgs, ReportArgs, ScanArgs};
+use super::follow::follow;
 use super::progress::{self, Shown};
 use super::{Outcome, Status, complain, output};
 use crate::explain::suggestion;
@@ -27,6 +28,9 @@ pub fn scan(tables: &'static Tables, args: ScanArgs) -> Outcome {
     output::spare_inputs(args.report.output.as_deref(), &mut sources)?;
     let selection = selection(&args.input, args.filter, muted(tables, args.mute)?)?;
     let mut diagnoser = Diagnoser::new(tables, selection);
+    if args.follow {
+        return follow(tables, sources, args.input.assume_host.as_deref(), diagnoser, &args.report);
+    }
     let mut seen = Sightings::default();
     let mut scan = Scan::new(tables, args.input.assume_host, |event| {
         if args.report.redact {
@@ -91,13 +95,18 @@ fn publish_knowing(tables: &Tables, mut found: (Report, Sightings), args: &Repor
         Format::Markdown => report::markdown::render(report),
         Format::Html => report::html::render(report),
     };
-    let unread = unread(&report.inputs);
+    let status = earned(report, args);
     if args.format != Format::Text && report.inputs.iter().all(|input| input.empty && input.error.is_none()) {
         complain(report.verdict());
     }
     output::deliver(&text, args.output.as_deref()).map_err(output::redacted(redactor))?;
+    Ok(status)
+}
+
+/// The exit status that a report earns. It names each input that could not be read.
+pub fn earned(report: &Report, args: &ReportArgs) -> Status {
     let met = args.fail_on.is_some_and(|least| report.diagnoses.iter().any(|diagnosis| diagnosis.severity >= least));
-    Ok(unread.max(if met { Status::FailOnMet } else { Status::Done }))
+    unread(&report.inputs).max(if met { Status::FailOnMet } else { Status::Done })
 }
 
 pub fn paths(given: &[PathBuf]) -> Outcome<Vec<PathBuf>> {

@@ -2,6 +2,7 @@
 
 pub mod annotate;
 mod build;
+pub mod changes;
 mod chart;
 mod fleet;
 pub mod html;

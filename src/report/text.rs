@@ -28,9 +28,20 @@ pub fn render(report: &Report) -> String {
     if report.diagnoses.len() >= FEWEST_TO_SUMMARISE || rows.iter().any(|row| row.hosts().len() > 1) {
         sections.push(summary(&rows));
     }
-    let closing = report.caveats().into_iter().map(|caveat| format!("Note: {caveat}.")).chain([report.verdict()]);
-    sections.push(closing.map(|sentence| paragraph(&sentence, "", "  ")).collect());
+    sections.push(closing(report));
     sections.join("\n")
+}
+
+/// The end of a report whose diagnoses have been printed one by one.
+pub fn recap(report: &Report) -> String {
+    let unknown = (report.not_understood.count > 0).then(|| not_understood(&report.not_understood));
+    let table = (!report.diagnoses.is_empty()).then(|| summary(&fleet::rows(report)));
+    [unknown, table, Some(closing(report))].into_iter().flatten().collect::<Vec<_>>().join("\n")
+}
+
+fn closing(report: &Report) -> String {
+    let sentences = report.caveats().into_iter().map(|caveat| format!("Note: {caveat}.")).chain([report.verdict()]);
+    sentences.map(|sentence| paragraph(&sentence, "", "  ")).collect()
 }
 
 /// One host's diagnoses stand for the others'.

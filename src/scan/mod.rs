@@ -7,6 +7,7 @@ mod diagnoser;
 mod facts;
 mod intake;
 mod jobs;
+mod live;
 mod piece;
 mod pool;
 
@@ -15,6 +16,7 @@ use std::num::NonZeroUsize;
 
 pub use account::Account;
 pub use diagnoser::Diagnoser;
+pub use live::Live;
 
 use crate::event::Event;
 pub use crate::input::STANDARD_INPUT;
