@@ -17,6 +17,8 @@ pub struct Event {
     pub scope: ScopeId,
     pub host: Option<Arc<str>>,
     pub path: Arc<str>,
+    /// Where the log was rotated in the middle of it: the index of its first line in the next file, and that path.
+    pub continued: Option<(usize, Arc<str>)>,
     /// Its place among its scope's events.
     pub order: u64,
     /// Changes at a boot, and where the log jumps back in time. Nothing is related across a change.
@@ -34,6 +36,10 @@ pub struct Event {
 impl Event {
     pub fn fields(&self) -> Fields<'_> {
         self.fields.over(&self.text)
+    }
+
+    pub fn path_of_line(&self, index: usize) -> &Arc<str> {
+        self.continued.as_ref().filter(|(from, _)| index >= *from).map_or(&self.path, |(_, path)| path)
     }
 
     /// Replaces the field of that key, if there is one.

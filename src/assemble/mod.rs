@@ -134,6 +134,7 @@ impl Assembler {
                 scope,
                 host: state.host.clone(),
                 path: self.place.path.clone(),
+                continued: None,
                 order: state.events,
                 epoch,
                 time,
@@ -147,6 +148,9 @@ impl Assembler {
             self.open.len() - 1
         });
         let open = &mut self.open[index];
+        if !Arc::ptr_eq(&open.event.path, &self.place.path) && open.event.continued.is_none() {
+            open.event.continued = Some((open.event.lines.len(), self.place.path.clone()));
+        }
         (open.thread, open.step) = (record.thread, step);
         (open.touched, open.extent) = (self.records_seen, record.extent.clone());
         let sequence = joined.and(step).map(|step| self.tables.sequence(step.sequence));

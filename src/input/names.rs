@@ -88,7 +88,11 @@ impl Bundles {
 
     /// The innermost one that holds the path.
     pub fn root_of(&self, path: &str) -> Option<&str> {
-        self.0.iter().rev().map(String::as_str).find(|root| path.starts_with(root))
+        // A bundle that is the working folder has an empty root, which every path starts with.
+        let holds = |root: &&str| {
+            path.strip_prefix(root).is_some_and(|rest| !rest.starts_with('/') && !rest.starts_with("../"))
+        };
+        self.0.iter().rev().map(String::as_str).find(holds)
     }
 }
 

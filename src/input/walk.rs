@@ -58,7 +58,7 @@ pub fn sources(paths: &[PathBuf]) -> Vec<Source> {
     }
     let bundles = Bundles::among(sources.iter().map(|source| source.name.as_str()));
     for source in &mut sources {
-        source.bundle = bundles.root_of(&source.name).map(str::to_owned);
+        source.bundle = bundles.root_of(&source.name).map(|root| if root.is_empty() { "./" } else { root }.to_owned());
     }
     // A bundle's links lead to its own files, or out of it to those of the wrong machine.
     sources.retain(|source| !(source.is_link && source.bundle.is_some()));

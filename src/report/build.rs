@@ -48,13 +48,13 @@ fn diagnosis(tables: &'static Tables, finding: &Finding, findings: &Findings) ->
 }
 
 pub fn event(tables: &'static Tables, event: &crate::event::Event) -> Event {
-    let line = |&(line, raw): &(u64, field::Span)| Line {
-        path: event.path.to_string(),
+    let line = |(index, &(line, raw)): (usize, &(u64, field::Span))| Line {
+        path: event.path_of_line(index).to_string(),
         line,
         raw: raw.of(&event.text).to_owned(),
     };
     Event {
-        lines: event.lines.iter().map(line).collect(),
+        lines: event.lines.iter().enumerate().map(line).collect(),
         time: event.time.into(),
         host: event.host.as_deref().map(str::to_owned),
         component: tables.component(event.component).name.to_owned(),

@@ -4,17 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::input::names::file_name;
 
-/// Modules whose version is reported, with the name that their own messages give them.
-const DRIVERS: [(&str, &str); 8] = [
-    ("ib_ehca", "ehca"),
-    ("ibmveth", "ibmveth"),
-    ("ibmvnic", "ibmvnic"),
-    ("ibmvfc", "ibmvfc"),
-    ("ibmvscsi", "ibmvscsi"),
-    ("ib_mthca", "mthca"),
-    ("mlx4_core", "mlx4"),
-    ("mlx5_core", "mlx5"),
-];
+/// The modules whose version is reported.
+const MODULES: [&str; 8] =
+    ["ib_ehca", "ibmveth", "ibmvnic", "ibmvfc", "ibmvscsi", "ib_mthca", "mlx4_core", "mlx5_core"];
 
 #[derive(Clone, Default)]
 pub struct Facts {
@@ -30,7 +22,7 @@ impl Facts {
     pub fn add(&mut self, other: Facts) {
         self.host = self.host.take().or(other.host);
         self.configured_host = self.configured_host.take().or(other.configured_host);
-        self.kernel = self.kernel.take().or(other.kernel);
+        self.kernel = other.kernel.or(self.kernel.take());
         self.drivers.extend(other.drivers);
     }
 }
@@ -48,9 +40,9 @@ pub fn read(path: &str, head: &[u8]) -> Option<Facts> {
         }
         "version" if path.ends_with("proc/version") => facts.kernel = uname(&text()).map(|(_, kernel)| kernel),
         "version" => {
-            let (_, name) =
-                DRIVERS.iter().find(|(module, _)| path.ends_with(&format!("sys/module/{module}/version")))?;
-            facts.drivers.insert((*name).to_owned(), only_word()?);
+            let module = MODULES.into_iter().find(|module| path.ends_with(&format!("sys/module/{module}/version")))?;
+            // Under the name that the driver's banner is reported by.
+            facts.drivers.insert(module.replace("ib_ehca", "eHCA"), only_word()?);
         }
         _ => return None,
     }

@@ -157,8 +157,9 @@ impl<C: FnMut(Event)> Intake<C> {
         self.release();
         let Some(group) = self.group.take() else { return };
         let before = self.account.inputs.len();
+        let is_alone = group.tallies.len() == 1;
         let (listed, quiet): (Vec<_>, _) =
-            group.tallies.into_iter().partition(|tally| tally.has_records || tally.input.error.is_some());
+            group.tallies.into_iter().partition(|tally| is_alone || tally.has_records || tally.input.error.is_some());
         let may_be_misread = group.overflowed && listed.len() > 1;
         self.account.note(Gap::TooMuchToHold(MOST_HELD_MIB), may_be_misread.into(), &group.path);
         listed.into_iter().for_each(|tally| self.account.list(tally));

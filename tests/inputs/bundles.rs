@@ -54,9 +54,16 @@ fn a_sosreport_counts_each_event_once_packed_or_not() {
     assert_told_once(&desk.scan(&["renamed"]));
     let run = desk.put("a.tar.xz", xz(&tar(&files))).scan(&["a.tar.xz"]);
     assert_told_once(&run);
-    assert_eq!(run.report["systems"][0]["drivers"], json!({"ehca": "0029"}));
+    assert_eq!(run.report["systems"][0]["drivers"], json!({"eHCA": "0029"}));
     files.reverse();
     assert_eq!(desk.put("a.tar.xz", xz(&tar(&files))).scan(&["a.tar.xz"]).report, run.report);
+}
+
+#[test]
+fn the_firmware_level_comes_from_lsmcode() {
+    let level = "sys0!system:VL950_131 (t) VL950_119 (p) VL950_131 (b)|service:\n".to_owned();
+    let systems = &scan_piped(tar(&sosreport(&[("sos_commands/powerpc/lsmcode_-A", level)]))).report["systems"];
+    assert_eq!((&systems[0]["host"], &systems[0]["firmware"]["system"]), (&json!(HOST), &json!("VL950_131")));
 }
 
 #[test]
