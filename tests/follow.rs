@@ -120,6 +120,7 @@ fn the_last_report_is_that_of_a_plain_scan() {
 
 #[test]
 fn what_cannot_be_followed_is_refused() {
+    common::hcadiag().args(["--follow", "--redact"]).write_stdin(FULL).assert().code(2);
     common::hcadiag().args(["--follow", "samples"]).assert().code(2);
     common::hcadiag().args(["--follow", "--format", "html"]).write_stdin(FULL).assert().code(2);
     common::hcadiag().arg("--follow").write_stdin(b"\x1f\x8b\x08\0\n".as_slice()).assert().code(2);

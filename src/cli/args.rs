@@ -109,7 +109,7 @@ pub struct ScanArgs {
     #[arg(long, value_name = "RULE")]
     pub mute: Vec<String>,
     /// Print diagnoses as they arise, for `dmesg -w` or `journalctl -f`; Ctrl-C gives a summary
-    #[arg(short, long)]
+    #[arg(short, long, conflicts_with = "redact")]
     pub follow: bool,
     #[command(flatten)]
     pub report: ReportArgs,

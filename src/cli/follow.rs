@@ -8,7 +8,7 @@ use std::{mem, process, thread};
 
 use super::args::{Format, ReportArgs};
 use super::scan::{earned, publish};
-use super::{Outcome, Status, complain, output};
+use super::{Outcome, complain, output};
 use crate::input::{STANDARD_INPUT, Source, live_text};
 use crate::report::changes::{Change, Changes};
 use crate::report::{self, Report, text};
@@ -71,7 +71,9 @@ pub fn follow(
             Err(RecvTimeoutError::Timeout) => {}
         }
     };
-    printer.conclude(&live.finish(error), args)
+    let report = live.finish(error);
+    printer.conclude(&report)?;
+    if args.output.is_some() { publish(tables, report, args) } else { Ok(earned(&report, args)) }
 }
 
 fn listen(source: Source) -> io::Result<Receiver<Arrival>> {
@@ -117,7 +119,9 @@ impl Printer {
     /// Tells whether anyone still reads the output.
     fn print(&mut self, report: &Report, is_last: bool) -> Outcome<bool> {
         for event in report.not_understood.examples.iter().skip(self.unknown_shown) {
-            event.lines.first().map(|line| complain(format!("not understood: {}: {}", line.place(), line.raw)));
+            if let Some(line) = event.lines.first() {
+                complain(format!("not understood: {}: {}", line.place(), line.raw));
+            }
             self.unknown_shown += 1;
         }
         let changes = self.changes.next(&report.diagnoses, Instant::now(), is_last);
@@ -127,14 +131,13 @@ impl Printer {
         output::written(written).map(|()| is_read)
     }
 
-    fn conclude(mut self, report: &Report, args: &ReportArgs) -> Outcome<Status> {
+    fn conclude(mut self, report: &Report) -> Outcome<()> {
         self.print(report, true)?;
         if self.as_json {
             // Standard output holds nothing but diagnoses.
             let _ = anstream::stderr().write_all(text::recap(report).as_bytes());
-        } else {
-            output::print(&text::recap(report))?;
+            return Ok(());
         }
-        if args.output.is_some() { publish(report, args) } else { Ok(earned(report, args)) }
+        output::print(&text::recap(report))
     }
 }

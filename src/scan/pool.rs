@@ -12,7 +12,7 @@ use std::thread::{self, Scope};
 use super::piece::Piece;
 
 /// How many bytes of pieces may wait for their turn.
-const MOST_PUT_BY: usize = 12 << 20;
+const MOST_PUT_BY: usize = 8 << 20;
 const NEVER_POISONED: &str = "a panic ends the process";
 
 pub type Emit<'a> = dyn FnMut(Piece) + 'a;
