@@ -2,8 +2,8 @@
 
 mod annotate;
 mod args;
-mod generate;
 mod follow;
+mod generate;
 mod merge;
 mod output;
 mod progress;

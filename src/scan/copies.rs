@@ -39,18 +39,17 @@ pub fn merge(mut copies: Vec<Vec<Event>>) -> Vec<Event> {
 
 fn overlay(mut timeline: Vec<Event>, mut copy: Vec<Event>) -> Vec<Event> {
     let partners = pair(&mut timeline, &mut copy);
-    let mut fresh_epoch = timeline.iter().map(|event| event.epoch).max().unwrap_or(0);
-    let mut paired: Vec<(Event, Option<usize>)> = copy.into_iter().zip(partners).collect();
+    let fresh_epochs = timeline.iter().map(|event| event.epoch + 1).max().unwrap_or(0)..;
+    let paired: Vec<(Event, Option<usize>)> = copy.into_iter().zip(partners).collect();
     // Each with the index of the timeline's event that it goes before.
     let mut extras = Vec::new();
-    for stretch in paired.chunk_by_mut(|left, right| left.0.epoch == right.0.epoch) {
+    for (stretch, fresh_epoch) in paired.chunk_by(|left, right| left.0.epoch == right.0.epoch).zip(fresh_epochs) {
         // Every boot has the same banner, so it shows the way only where nothing else does, and not for a crash dump.
         let is_sure = stretch.iter().any(|(event, partner)| partner.is_some() && event.kind != kind::BOOT);
         let guides = |(event, partner): &(Event, Option<usize>)| {
             partner.filter(|_| event.kind != kind::BOOT || !(is_sure || event.path.contains("crash")))
         };
         let Some(mut guide) = stretch.iter().find_map(guides) else {
-            fresh_epoch += 1;
             let unpaired = stretch.iter().filter(|(event, _)| event.count > 0);
             let place = place_apart(&timeline, &stretch[0].0);
             extras.extend(unpaired.map(|(event, _)| (place, Event { epoch: fresh_epoch, ..event.clone() })));
@@ -99,13 +98,13 @@ fn pair(timeline: &mut [Event], copy: &mut [Event]) -> Vec<Option<usize>> {
     let keys: Vec<_> = copy.iter().enumerate().map(keys).collect();
     for round in 0..4 {
         // From the end, since every copy runs up to the moment when the bundle was made.
-        for (index, event) in copy.iter_mut().enumerate().rev() {
-            let Some(candidates) = keys[index][round].and_then(|key| waiting.get_mut(&key)) else { continue };
+        for ((event, keys), found) in copy.iter_mut().zip(&keys).zip(&mut partners).rev() {
+            let Some(candidates) = keys[round].and_then(|key| waiting.get_mut(&key)) else { continue };
             while let Some(&partner) = candidates.last().filter(|_| event.count > 0) {
                 let shared = event.count.min(unclaimed[partner]);
                 (event.count, unclaimed[partner]) = (event.count - shared, unclaimed[partner] - shared);
-                if shared > 0 && partners[index].is_none() {
-                    partners[index] = Some(partner);
+                if shared > 0 && found.is_none() {
+                    *found = Some(partner);
                     enrich(&mut timeline[partner], event);
                 }
                 candidates.pop_if(|_| unclaimed[partner] == 0);
