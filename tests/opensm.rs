@@ -103,6 +103,7 @@ fn odd_and_unknown_codes_have_their_area() {
         ("nue_create_context: ERR NUE01: composed text", "NUE01", Some("Nue routing")),
         ("osm_slvl_rcv_process: ERR 2C07Invalid attribute modifier", "2C07", Some("SL-to-VL table replies")),
         ("site A: osm_get_thing: ERR 75F3: composed text", "75F3", Some("the tables of the subnet")),
+        ("cc_mad_send_err_callback: ERR C106A: composed text", "C106A", Some("congestion control")),
         ("osm_ar_mgr: ERR F1A0: composed text", "F1A0", None),
         (
             "perfmgr_query_counters: ERR 5409: Failed to issue port counter query",
@@ -208,6 +209,19 @@ fn a_name_labels_earlier_lines_unless_the_log_gives_two() {
         + &removal("11:00:00", "0x8f1040396a2c9", 43, "io3");
     assert!(title(&log).contains("LID 43 (\"io3\")"));
     assert!(title(&(log + &removal("12:00:00", "0x8f1040396a3d1", 43, "io4"))).contains("LID 43 from"));
+}
+
+#[test]
+fn a_topology_names_the_nodes_along_a_route() {
+    let log = capture("silent-switch") + &sample("fabric/healthy-tools.log");
+    assert_one_alarm(&log, "opensm/no-answer", &["\"leaf-b\", behind port 9 of \"spine\""]);
+}
+
+#[test]
+fn tools_that_show_the_same_fault_raise_no_second_alarm() {
+    for (name, rule) in [("silent-node", "opensm/no-answer"), ("pulled-host-cable", "opensm/port-lost")] {
+        assert_one_alarm(&(capture(name) + &sample(&format!("fabric/{name}-tools.log"))), rule, &[]);
+    }
 }
 
 #[test]

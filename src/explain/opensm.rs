@@ -31,7 +31,7 @@ pub fn qualified(tables: &Tables, text: &str) -> Option<Result<String, String>> 
 pub fn error(tables: &Tables, word: &str) -> Option<String> {
     let (area, code) = (tables.opensm_area(word)?.meaning, word.to_ascii_uppercase());
     let known = topics(tables, &format!("ERR{code}"));
-    let rest = if known.is_empty() { " No more is known of it here, not even that your release has it." } else { "" };
+    let rest = if known.is_empty() { " hcadiag knows only the area; its own text says more." } else { "" };
     Some(paragraph(&format!("ERR {code} (OpenSM error), in the area of {area}.{rest}"), "", "  ") + &known)
 }
 

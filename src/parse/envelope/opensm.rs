@@ -83,9 +83,10 @@ fn labels(input: &[u8], is_signed: bool) -> (&[u8], &[u8]) {
         .unwrap_or((input, &input[..0]))
 }
 
-/// Most codes are four hex digits. Some have the letter O for a zero, or three digits, and Nue's are `NUE01`.
+/// Most codes are four hex digits. Some have the letter O for a zero, or three or five digits, and Nue's are `NUE01`.
 fn code(input: &[u8]) -> Parsed<'_, &[u8]> {
     let digits = |count| take_while_m_n(count, count, |byte: u8| byte.is_ascii_hexdigit() || byte == b'O');
-    let word = alt((recognize((tag("NUE"), digits(2))), digits(4), terminated(digits(3), peek(char(':')))));
+    let odd = |count| terminated(digits(count), peek(char(':')));
+    let word = alt((recognize((tag("NUE"), digits(2))), odd(5), digits(4), odd(3)));
     preceded((tag("ERR"), multispace1), word).parse(input)
 }
