@@ -208,6 +208,8 @@ fn a_name_labels_earlier_lines_unless_the_log_gives_two() {
     let log = line("10:00:01", "pr_rcv: ERR 1F07: Dead end on path to LID 43 from switch for GUID 0x0008f10400411f20")
         + &removal("11:00:00", "0x8f1040396a2c9", 43, "io3");
     assert!(title(&log).contains("LID 43 (\"io3\")"));
+    let fuller = log.clone() + &removal("12:00:00", "0x8f1040396a2c9", 43, "io3 HCA-1");
+    assert!(title(&fuller).contains("LID 43 (\"io3 HCA-1\")"));
     assert!(title(&(log + &removal("12:00:00", "0x8f1040396a3d1", 43, "io4"))).contains("LID 43 from"));
 }
 

@@ -77,8 +77,14 @@ impl Name {
         format!("\"{}\"", self.text().replace('\n', " "))
     }
 
+    /// A wrapped line can lose the last words of a description, so the longer of two stands.
     fn reconcile(&mut self, other: Name) -> bool {
-        self.text().split_whitespace().eq(other.text().split_whitespace())
+        let same =
+            self.text().split_whitespace().zip(other.text().split_whitespace()).all(|(ours, theirs)| ours == theirs);
+        if other.text().len() > self.text().len() {
+            *self = other;
+        }
+        same
     }
 }
 
