@@ -53,11 +53,14 @@ impl Builder {
         }
         anchors.sort_unstable();
         anchors.dedup();
-        anchors
-            .iter()
-            .copied()
-            .filter(|anchor| !anchors.iter().any(|other| other != anchor && anchor.contains(other)))
-            .collect()
+        let is_needed = |anchor: &Str| !anchors.iter().any(|other| other != anchor && anchor.contains(other));
+        let mut added: Vec<Str> =
+            anchors.iter().copied().filter(|anchor| is_needed(anchor) && !self.anchors.contains(anchor)).collect();
+        // Arranging takes too long for a run, so a site's few anchors just follow the built-in ones.
+        if !self.is_site {
+            super::anchors::arrange(&mut added);
+        }
+        self.anchors.iter().copied().chain(added).collect()
     }
 }
 

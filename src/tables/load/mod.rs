@@ -1,5 +1,6 @@
 //! Turns table files into the checked model: the built-in ones at build time, a site's at run time.
 
+mod anchors;
 mod codes;
 mod condition;
 mod file;
@@ -95,6 +96,8 @@ struct Builder {
     topics: Vec<Topic>,
     support: Vec<Support>,
     layouts: Vec<Layout>,
+    /// Those of the tables that are being extended.
+    anchors: List<Str>,
     phrases: BTreeMap<String, Vec<file::Sentence>>,
     /// The files are a site's, on top of the built-in tables.
     is_site: bool,
@@ -168,6 +171,7 @@ impl From<&Tables> for Builder {
             topics: base.topics.to_vec(),
             support: base.support.to_vec(),
             layouts: base.layouts.to_vec(),
+            anchors: base.anchors,
             phrases: BTreeMap::new(),
             is_site: !base.spaces.is_empty(),
         }
