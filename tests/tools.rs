@@ -126,3 +126,20 @@ fn quoting_and_the_filter_change_no_event() {
         assert_eq!(values(padding.clone() + &quoted), plain, "{name}, quoted");
     }
 }
+
+#[test]
+fn a_terminal_may_break_a_line_anywhere_in_a_route() {
+    let line = "ibwarn: [7] mad_rpc: _do_madrpc failed; dport (DR path slid 65535; dlid 65535; 0,1,11,9,6)";
+    for width in 60..line.len() {
+        let report = report(format!("{}\n{}\n", &line[..width], &line[width..]));
+        assert_eq!(report["diagnoses"][0]["title"], "the node at route 0,1,11,9,6 did not answer", "{width}");
+    }
+}
+
+#[test]
+fn a_port_that_opensm_cannot_reach_is_no_second_alarm() {
+    let report = report(fabric("silent-node-opensm") + &port("damson", 10, "Initializing", "LinkUp"));
+    let diagnoses = report["diagnoses"].as_array().unwrap();
+    assert_eq!(diagnoses.iter().filter(|diagnosis| diagnosis["severity"] != "info").count(), 1);
+    assert!(verdicts(&report).contains(&("ib-port/waiting-for-opensm", 1)));
+}
