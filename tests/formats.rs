@@ -177,3 +177,11 @@ fn chromium_shows_a_logs_markup_as_text() {
     assert!(document.contains("ehca_new &lt;script&gt;document.body.remove()&lt;/script&gt;"));
     assert!(!["<script", "<img", "<a href=\"//"].iter().any(|element| document.contains(element)));
 }
+
+#[test]
+fn the_fabric_has_a_timeline_of_its_own() {
+    let report = report(sample("fabric/pulled-host-cable-opensm.log"));
+    let kinds: Vec<&str> = marks(&report["timeline"][0]).into_iter().map(|(kind, _)| kind).collect();
+    assert_eq!(kinds[..4], ["start", "note", "up", "warning"]);
+    assert!(report["timeline"][0]["path"].is_null());
+}
