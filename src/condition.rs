@@ -46,17 +46,25 @@ impl<L: Links> Facts<'_, L> {
     #[inline(always)]
     pub fn satisfy(&self, condition: &Condition) -> bool {
         let parts = if let Condition::All(parts) = condition { parts } else { std::slice::from_ref(condition) };
-        parts.iter().all(|part| match part {
-            Condition::Compare(Term { link: None, aspect: Aspect::Named(key) }, operator, operand) => match self
-                .fields
-                .get(*key)
-            {
-                None => false,
-                Some(field @ Field { value: Value::Number(number), .. }) => coded(field, *number, *operator, operand),
-                Some(_) => self.evaluate(part),
-            },
-            _ => self.evaluate(part),
-        })
+        for part in parts {
+            let passes = match part {
+                Condition::Compare(Term { link: None, aspect: Aspect::Named(key) }, operator, operand) => {
+                    match self.fields.get(*key) {
+                        None => false,
+                        Some(field @ Field { value: Value::Number(number), .. }) => {
+                            coded(field, *number, *operator, operand)
+                        }
+                        Some(_) => self.evaluate(part),
+                    }
+                }
+                Condition::Present(Term { link: None, aspect: Aspect::Named(key) }) => self.fields.get(*key).is_some(),
+                _ => self.evaluate(part),
+            };
+            if !passes {
+                return false;
+            }
+        }
+        true
     }
 
     fn evaluate(&self, condition: &Condition) -> bool {

@@ -34,6 +34,9 @@ pub struct Event {
 }
 
 impl Event {
+    /// An event takes no more lines than this, which bounds a dump.
+    pub const MOST_LINES: usize = 320;
+
     pub fn fields(&self) -> Fields<'_> {
         self.fields.over(&self.text)
     }

@@ -53,7 +53,7 @@ impl Selection {
     }
 
     pub fn judge(&self, event: &Event) -> Verdict {
-        if !self.hosts.is_empty() && !event.host.as_deref().is_some_and(|host| self.wants_host(host)) {
+        if !self.wants_host(event.host.as_deref()) {
             return Verdict::OtherHost;
         }
         if self.since.is_none() && self.until.is_none() {
@@ -78,8 +78,10 @@ impl Selection {
     }
 
     /// A short name stands for its qualified forms too.
-    fn wants_host(&self, host: &str) -> bool {
-        let host = host.to_lowercase();
+    pub fn wants_host(&self, host: Option<&str>) -> bool {
+        let Some(host) = host.filter(|_| !self.hosts.is_empty()).map(str::to_lowercase) else {
+            return self.hosts.is_empty();
+        };
         let short = host.split('.').next().unwrap_or_default();
         self.hosts.iter().any(|wanted| *wanted == host || names(wanted, &host) || names(wanted, short))
     }

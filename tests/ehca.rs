@@ -191,3 +191,16 @@ fn a_completion_dump_gives_its_queue_pair_and_status() {
     assert_eq!((events.len(), &fields["qp"]["value"], &fields["cq"]["value"]), (1, &json!(44), &json!(17)));
     assert_eq!(fields["completion"]["symbol"], "IB_WC_REM_ACCESS_ERR");
 }
+
+#[test]
+fn a_word_before_a_pasted_line_is_no_host() {
+    assert!(events(format!("Note: {FULL}"))[0]["host"].is_null());
+}
+
+#[test]
+fn the_limits_on_wraps_and_dumps_are_told() {
+    let row = "EHCA_DMP:print_error_data resource=4000000000000011 adr=c00000004f2a0000 ofs=0040 0000000000000000 0000000000000000\n";
+    assert!(stdout(&[], row.repeat(400)).contains("limit of 320 lines"));
+    let wrapped = "PU0001 EHCA_ERR:ehca_dereg_mr ret=-16\n".to_owned() + &"mr=c00000004f2d0e80\n".repeat(40);
+    assert!(stdout(&[], wrapped).contains("limit of 12 continuation lines"));
+}

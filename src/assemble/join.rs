@@ -8,8 +8,6 @@ use crate::field::{Fields, Span, Value};
 use crate::tables::{Sequence, Step, Tables};
 use crate::time::{SECOND, Time};
 
-/// An event takes no more lines than this, which bounds a dump.
-const MOST_LINES: usize = 320;
 /// A line from another CPU joins only an event that was among the last few begun.
 const MOST_EVENTS_BACK_AFTER_MIGRATION: usize = 8;
 
@@ -54,7 +52,7 @@ impl Newcomer<'_> {
             .is_some_and(|last| last.number < self.step.number || (last.number == self.step.number && self.step.again));
         let window = i64::from(sequence.within) * SECOND + self.time.slack().max(open.event.time.slack());
         in_order
-            && open.event.lines.len() < MOST_LINES
+            && open.event.lines.len() < Event::MOST_LINES
             && open.event.time.until(&self.time).is_none_or(|gap| gap.abs() <= window)
             && open.event.fields().agree(&self.fields, &sequence.agree)
     }

@@ -126,7 +126,7 @@ impl Assembler {
         let index = joined.unwrap_or_else(|| {
             let state = self.scopes.get(scope);
             state.events += 1;
-            // Room for a whole failure, so that joining its lines does not reallocate.
+            // Room for a whole failure, so that joining its lines does not reallocate, in sizes that malloc serves fastest.
             let room = if step.is_some() { 6 } else { 1 };
             let event = Event {
                 kind,
@@ -141,7 +141,7 @@ impl Assembler {
                 count: record.count.into(),
                 last: time,
                 lines: Vec::with_capacity(room),
-                fields: FieldList::with_capacity(5 * room),
+                fields: FieldList::with_capacity(4 * room + 1),
                 text: String::with_capacity(fields.text.len().max(168 * room)),
             };
             self.open.push_back(Open { event, thread: 0, step, touched: 0, extent: 0..0 });

@@ -56,15 +56,20 @@ impl Scopes {
     }
 
     pub fn find(&mut self, fabric: bool, host: &str, origin: &str, place: &Place) -> ScopeId {
-        let all = &mut self.all;
-        let mut create = |host| {
+        let create = |all: &mut Vec<Scope>, host| {
             all.push(Scope { host, ..Scope::default() });
             ScopeId(all.len() as u32 - 1)
         };
         if fabric {
-            return *self.fabric.get_or_insert_with(|| create(None));
+            return *self.fabric.get_or_insert_with(|| create(&mut self.all, None));
         }
         let host = Some(host).filter(|host| !host.is_empty() && !place.has_alias(host)).or(place.host.as_deref());
+        if let Some(latest) =
+            self.latest.filter(|&id| host.is_some() && self.all[id.0 as usize].host.as_deref() == host)
+        {
+            return latest;
+        }
+        let mut create = |host| create(&mut self.all, host);
         let (known, name) = match host {
             Some(host) => (&mut self.by_host, host),
             None => (&mut self.by_history, if origin.is_empty() { &place.history } else { origin }),

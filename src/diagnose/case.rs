@@ -1,12 +1,14 @@
 //! One event, the rules that might claim it, and what their links have found.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::memory::Memory;
+use super::window::{Moment, Window};
 use crate::condition::{Facts, Links, Nearest, holds};
 use crate::event::Event;
 use crate::tables::{KindId, Link, Rule, RuleId, Side, Tables};
-use crate::time::{SECOND, Time};
+use crate::time::SECOND;
 
 /// How many of the events that a link finds are kept. All are counted.
 const MOST_HITS: usize = 16;
@@ -15,7 +17,7 @@ const MOST_HITS: usize = 16;
 pub struct Case {
     pub event: Arc<Event>,
     pub count: u64,
-    pub last: Time,
+    pub last: Moment,
     pub candidates: Vec<Candidate>,
     /// How far ahead the candidates still look.
     reach: Option<Window>,
@@ -64,8 +66,14 @@ impl Case {
         if candidates.is_empty() {
             return None;
         }
-        let mut case =
-            Case { event: event.clone(), count: event.count, last: event.last, candidates, reach: None, awaited: 0 };
+        let mut case = Case {
+            event: event.clone(),
+            count: event.count,
+            last: Moment::of(event),
+            candidates,
+            reach: None,
+            awaited: 0,
+        };
         case.update_reach();
         Some(case)
     }
@@ -90,7 +98,7 @@ impl Case {
     /// Offers a later event to the links. `None` once the case is over, and otherwise whether a link absorbed it.
     pub fn observe(&mut self, later: &Arc<Event>) -> Option<bool> {
         let reach = self.reach?;
-        let distance = Distance::between(&self.event, later);
+        let distance = self.last.until(later);
         if !reach.holds(distance) {
             return None;
         }
@@ -151,6 +159,17 @@ impl Links for Candidate {
 }
 
 impl Hits {
+    fn among<'a>(nearest_first: impl Iterator<Item = &'a Arc<Event>>, link: &Link, subject: &Event) -> Self {
+        let mut hits = Hits::default();
+        for other in nearest_first.filter(|other| finds(link, subject, other)) {
+            hits.add(subject, other);
+            if hits.count >= link.enough {
+                break;
+            }
+        }
+        hits
+    }
+
     fn wants_later(&self, link: &Link) -> bool {
         is_forward(link) && self.count < link.enough
     }
@@ -182,56 +201,19 @@ fn finds(link: &Link, subject: &Event, other: &Event) -> bool {
         && link.differs.is_none_or(|key| subject.fields().plain(key) != other.fields().plain(key))
 }
 
-#[derive(Clone, Copy, Default)]
-struct Window {
-    seconds: u32,
-    events: u32,
-}
-
-/// In time where two events have a clock in common, and otherwise in events.
-#[derive(Clone, Copy)]
-enum Distance {
-    Micros(i64),
-    Events(u64),
-}
-
-impl Distance {
-    fn between(earlier: &Event, later: &Event) -> Self {
-        earlier.last.until(&later.time).map_or(Distance::Events(later.order.abs_diff(earlier.order)), Distance::Micros)
-    }
-}
-
-impl From<&Link> for Window {
-    fn from(link: &Link) -> Self {
-        Window { seconds: link.within, events: link.events }
-    }
-}
-
-impl Window {
-    fn holds(self, distance: Distance) -> bool {
-        match distance {
-            Distance::Micros(gap) => gap.abs() <= i64::from(self.seconds) * SECOND,
-            Distance::Events(count) => count <= self.events.into(),
-        }
-    }
-}
-
 fn look_back(link: &Link, subject: &Event, memory: &Memory) -> Hits {
-    let mut hits = Hits::default();
-    let past = match link.side {
-        Side::State => &memory.states,
-        Side::Before | Side::Around => &memory.recent,
-        Side::After => return hits,
+    let recent = |kind: &KindId| {
+        let near = memory.recent(*kind).filter(|old| Window::from(link).holds(old.moment.until(subject)));
+        near.map(|old| &old.event)
     };
-    let in_window =
-        |other: &Event| link.side == Side::State || Window::from(link).holds(Distance::between(other, subject));
-    for other in past.iter().rev().filter(|other| link.on.contains(&other.kind)) {
-        if in_window(other) && finds(link, subject, other) {
-            hits.add(subject, other);
-        }
-        if hits.count >= link.enough {
-            break;
+    match (link.side, &*link.on) {
+        (Side::After, _) => Hits::default(),
+        (Side::State, _) => Hits::among(memory.states.iter().rev(), link, subject),
+        (_, [kind]) => Hits::among(recent(kind), link, subject),
+        (_, kinds) => {
+            let mut events: Vec<_> = kinds.iter().flat_map(recent).collect();
+            events.sort_unstable_by_key(|event| Reverse(event.order));
+            Hits::among(events.into_iter(), link, subject)
         }
     }
-    hits
 }

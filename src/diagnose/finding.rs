@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::case::{Candidate, Case};
 use super::names::Names;
-use crate::event::Event;
-use crate::tables::{Certainty, Key, Rule};
+use crate::event::{Event, ScopeId};
+use crate::field::Plain;
+use crate::tables::{Certainty, Key, Rule, RuleId};
 use crate::time::Time;
 
 /// Past this many distinct findings, further ones are only counted.
@@ -26,8 +27,8 @@ pub struct Findings {
     /// How many failures were left out past `MOST_FINDINGS`.
     pub overflow: u64,
     pub(super) names: Names,
-    /// Findings whose identities share a hash, as indexes into `list`.
-    by_identity: FxHashMap<u64, Vec<usize>>,
+    /// The findings of a rule and scope whose groups share a hash, as indexes into `list`.
+    by_identity: FxHashMap<(RuleId, ScopeId, u64), Vec<usize>>,
 }
 
 #[derive(Clone)]
@@ -49,6 +50,8 @@ pub struct Finding {
 pub(super) struct Sample {
     pub values: Vec<(Arc<Event>, u64)>,
     pub has_more: bool,
+    /// The first value, if it is a number. Most fields never have another, and this saves fetching its event.
+    first: Option<i64>,
 }
 
 impl Findings {
@@ -80,13 +83,12 @@ impl Findings {
             return;
         }
         let mut hasher = FxHasher::default();
-        (candidate.id, event.scope).hash(&mut hasher);
         rule.group.iter().for_each(|&key| event.fields().plain(key).hash(&mut hasher));
-        let identity = hasher.finish();
+        let identity = (candidate.id, event.scope, hasher.finish());
 
         let is_same = |&&index: &&usize| {
             let known = &self.list[index];
-            (known.candidate.id, known.first().scope, known.confidence) == (candidate.id, event.scope, confidence)
+            known.confidence == confidence
                 && rule.group.iter().all(|&key| known.first().fields().plain(key) == event.fields().plain(key))
         };
         let index = match self.by_identity.get(&identity).and_then(|indexes| indexes.iter().find(is_same)) {
@@ -119,7 +121,7 @@ impl Finding {
     fn add(&mut self, case: &Case) {
         self.count += case.count;
         if case.event.order >= self.last_order {
-            (self.last, self.last_order) = (case.last, case.event.order);
+            (self.last, self.last_order) = (case.last.time, case.event.order);
         }
         if self.examples.len() < MOST_EXAMPLES {
             self.examples.push(case.event.clone());
@@ -157,7 +159,15 @@ impl Finding {
 impl Sample {
     pub fn add(&mut self, key: Key, event: &Arc<Event>, count: u64) {
         // Once there are too many values to list, their counts are not told either.
-        let Some(value) = event.fields().plain(key).filter(|_| !self.has_more) else { return };
+        if self.has_more {
+            return;
+        }
+        let Some(value) = event.fields().plain(key) else { return };
+        if self.values.is_empty() {
+            self.first = event.fields().number(key);
+        } else if self.first.is_some_and(|first| value == Plain::Number(first)) {
+            return self.values[0].1 += count;
+        }
         match self.values.iter().position(|(known, _)| known.fields().plain(key) == Some(value)) {
             Some(index) => self.values[index].1 += count,
             None if self.values.len() < MOST_VALUES => self.values.push((event.clone(), count)),

@@ -3,22 +3,34 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::window::{Moment, Window};
 use crate::event::Event;
-use crate::tables::Tables;
-use crate::time::SECOND;
+use crate::tables::{KindId, Tables};
 
 const MOST_RECENT: usize = 128;
 const MOST_STATES: usize = 1024;
 
 #[derive(Clone, Default)]
 pub struct Memory {
-    /// Oldest first.
-    pub recent: VecDeque<Arc<Event>>,
+    /// For each kind, so that a flood of one does not push out the others. Oldest first.
+    recent: Vec<(KindId, VecDeque<Recalled>)>,
     /// The last thing said of each port, driver and the like, oldest first.
     pub states: VecDeque<Arc<Event>>,
 }
 
+/// With a copy of its time, which saves fetching an event only to find it too old.
+#[derive(Clone)]
+pub struct Recalled {
+    pub event: Arc<Event>,
+    pub moment: Moment,
+}
+
 impl Memory {
+    /// Newest first.
+    pub fn recent(&self, kind: KindId) -> impl Iterator<Item = &Recalled> {
+        self.recent.iter().find(|(known, _)| *known == kind).into_iter().flat_map(|(_, events)| events.iter().rev())
+    }
+
     pub fn remember(&mut self, tables: &Tables, event: Arc<Event>) {
         let kind = tables.kind(event.kind);
         if !kind.resets.is_empty() {
@@ -32,15 +44,18 @@ impl Memory {
             }
             self.states.push_back(event.clone());
         }
-        if kind.recalled_for.is_some() {
-            let is_stale = |old: &Event| {
-                let window = tables.kind(old.kind).recalled_for.map_or(0, i64::from) * SECOND;
-                old.last.until(&event.time).is_some_and(|age| age > window)
-            };
-            while self.recent.len() >= MOST_RECENT || self.recent.front().is_some_and(|old| is_stale(old)) {
-                self.recent.pop_front();
+        if let Some(seconds) = kind.recalled_for {
+            let place = self.recent.iter().position(|(known, _)| *known == event.kind).unwrap_or_else(|| {
+                self.recent.push((event.kind, VecDeque::new()));
+                self.recent.len() - 1
+            });
+            let (recent, window) = (&mut self.recent[place].1, Window { seconds, events: u32::MAX });
+            while recent.len() >= MOST_RECENT
+                || recent.front().is_some_and(|old| !window.holds(old.moment.until(&event)))
+            {
+                recent.pop_front();
             }
-            self.recent.push_back(event);
+            recent.push_back(Recalled { moment: Moment::of(&event), event });
         }
     }
 }

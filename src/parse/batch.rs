@@ -39,6 +39,8 @@ pub struct Batch {
     pub newlines: u64,
     pub ends_in_newline: bool,
     pub has_text: bool,
+    /// How many messages were still going on at the last continuation line that is tried.
+    pub long_wraps: u64,
     text: String,
     fields: Vec<Field>,
     /// How many newlines of the chunk come before each line, and its text.

@@ -1,5 +1,6 @@
 //! Matches a table's pattern against a message. Case, spacing and minor punctuation may differ.
 
+use memchr::{memchr3, memchr3_iter};
 use nom::bytes::complete::{tag, take_till, take_while1};
 use nom::character::complete::{alphanumeric1, char, multispace0};
 use nom::sequence::{delimited, separated_pair};
@@ -71,15 +72,25 @@ impl Matcher<'_> {
         };
         let start = at + bytes[at..].iter().take_while(skipped).count();
         let run = |within: fn(&u8) -> bool| start + bytes[start..].iter().take_while(|byte| within(byte)).count();
-        let follows = |end: &usize| self.text.is_char_boundary(*end) && starts_literal(next, bytes, *end);
+        let follows = |end: &usize| self.text.is_char_boundary(*end) && match_literal(next, bytes, *end).is_some();
         let end = match hole.form {
             Form::Dec | Form::Hex | Form::Num | Form::Either => return self.number(hole, start, next),
-            Form::Word if next.first().is_none_or(|&byte| byte == b' ') => {
-                trim_end(bytes, start, run(|byte| !byte.is_ascii_whitespace()), b".,:;!")
+            Form::Word => {
+                let end = memchr3(b' ', b'\t', b'\n', &bytes[start..]).map_or(bytes.len(), |length| start + length);
+                match next.first() {
+                    None | Some(b' ') => trim_end(bytes, start, end, b".,:;!"),
+                    Some(&first) => places_of(first, &bytes[..bytes.len().min(end + 1)], start)
+                        .rev()
+                        .filter(|&at| at > start)
+                        .find(follows)?,
+                }
             }
-            Form::Word => (start + 1..=run(|byte| !byte.is_ascii_whitespace())).rev().find(follows)?,
-            Form::Text if !next.is_empty() => (start..=bytes.len()).find(follows)?,
-            Form::Rest if !next.is_empty() => (start..=run(|byte| *byte != b'\n')).rev().find(follows)?,
+            Form::Text if !next.is_empty() => places_of(next[0], bytes, start).find(follows)?,
+            Form::Rest if !next.is_empty() => {
+                places_of(next[0], &bytes[..bytes.len().min(run(|byte| *byte != b'\n') + 1)], start)
+                    .rev()
+                    .find(follows)?
+            }
             Form::Text | Form::Rest => trim_end(bytes, start, run(|byte| *byte != b'\n'), b" \t"),
             Form::Route => trim_end(bytes, start, run(|byte| byte.is_ascii_digit() || *byte == b','), b","),
             Form::Gid => run(|byte| byte.is_ascii_hexdigit() || *byte == b':'),
@@ -166,14 +177,11 @@ fn trim_end(bytes: &[u8], start: usize, end: usize, unwanted: &[u8]) -> usize {
     end - bytes[start..end].iter().rev().take_while(|byte| unwanted.contains(byte)).count()
 }
 
-/// Text has no end of its own, so the literal after it must begin exactly as written.
-fn starts_literal(literal: &[u8], text: &[u8], at: usize) -> bool {
-    let begins = match (literal.first(), text.get(at)) {
-        (Some(b' '), Some(found)) => found.is_ascii_whitespace(),
-        (Some(wanted), Some(found)) => wanted.eq_ignore_ascii_case(found),
-        _ => false,
-    };
-    begins && match_literal(literal, text, at).is_some()
+/// Where a literal that starts with `first` could start. Text has no end of its own, so that much must be as written.
+fn places_of(first: u8, text: &[u8], from: usize) -> impl DoubleEndedIterator<Item = usize> {
+    let [one, two, three] =
+        if first == b' ' { *b" \t\n" } else { [first, first.to_ascii_lowercase(), first.to_ascii_uppercase()] };
+    memchr3_iter(one, two, three, &text[from..]).map(move |at| from + at)
 }
 
 #[inline(always)]

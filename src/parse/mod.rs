@@ -19,7 +19,7 @@ use crate::line::{self, Line, Prefix};
 use crate::tables::{Tables, is_separator, kind};
 use recognise::{Found, Recogniser};
 
-/// An anchor can stand on a continuation line, so parsing starts this many lines above it.
+/// An anchor can stand on a continuation line, or in a later row of a dump, so parsing starts this many lines above it.
 const LINES_ABOVE_ANCHOR: usize = 3;
 /// How far past its own end a chunk looks for such an anchor.
 const ANCHOR_OVERHANG: usize = 512;
@@ -73,9 +73,7 @@ impl<'a> ChunkParser<'a> {
             if let Some(filter) = filter.filter(|_| cursor >= open_until) {
                 let Some(hit) = filter.find(&bytes[cursor..bytes.len().min(own.end + ANCHOR_OVERHANG)]) else { break };
                 open_until = cursor + hit + 1;
-                let above = |start: &usize| line::start_above(bytes, cursor, *start);
-                let starts = std::iter::successors(Some(line::start_of(bytes, cursor, cursor + hit)), above);
-                let start = starts.take(1 + LINES_ABOVE_ANCHOR).last().unwrap_or(cursor);
+                let start = first_line_of_record(bytes, cursor, cursor + hit);
                 self.lines.retain(|line| line.start >= start && start == cursor);
                 cursor = start;
             }
@@ -105,6 +103,7 @@ impl<'a> ChunkParser<'a> {
     /// Adds the record that starts at the line in hand, if one does, and tells how many lines it took.
     fn read_record(&mut self) -> Option<usize> {
         let reading = self.read_message().filter(|reading| self.is_confirmed(reading))?;
+        self.batch.long_wraps += u64::from(reading.lines > MOST_CONTINUATIONS);
         let mut reading = self.with_dump(reading)?;
         self.batch.begin(&self.lines[..reading.lines], reading.joined.as_deref(), &self.fields, self.chunk);
         let is_repeat = reading.found.message.is_some_and(|id| self.tables.message(id).kind == kind::REPEAT);
@@ -216,4 +215,11 @@ impl<'a> ChunkParser<'a> {
             Line::at(bytes, start).is_some_and(|line| line.start == start && [marker.host(), ""].contains(&line.host()))
         })
     }
+}
+
+/// Where to start parsing so as not to miss the record that holds `hit`, but not before `floor`.
+fn first_line_of_record(bytes: &[u8], floor: usize, hit: usize) -> usize {
+    let starts =
+        std::iter::successors(Some(line::start_of(bytes, floor, hit)), |&start| line::start_above(bytes, floor, start));
+    starts.take(1 + LINES_ABOVE_ANCHOR).last().unwrap_or(floor)
 }

@@ -41,7 +41,12 @@ impl Recogniser {
             start = after;
             if let Some(found) = self.recognise_at(text, start, prefix, fields) {
                 let label = text[prefix.message..start].split(':').next().unwrap_or_default();
-                let names_host = !prefix.stamp.is_present() && text[prefix.message + label.len()..].starts_with(": ");
+                // `Note: ` and `mlx4_core: ` are no hosts.
+                let could_be_host = !label.contains('_')
+                    && (label.contains(|it: char| it.is_ascii_digit()) || !label.contains(char::is_uppercase));
+                let names_host = could_be_host
+                    && !prefix.stamp.is_present()
+                    && text[prefix.message + label.len()..].starts_with(": ");
                 let host = if names_host { Span::within(text.as_bytes(), label.as_bytes()) } else { Span::default() };
                 return Some(Found { host, ..found });
             }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Diagnoser;
 use crate::input::Skip;
 use crate::line::LONGEST_LINE;
+use crate::line::wrap::MOST_CONTINUATIONS;
 use crate::parse::Batch;
 use crate::report::wording::input_name;
 use crate::report::{Input, Omitted, Report, System};
@@ -21,6 +22,7 @@ pub struct Account {
 pub(super) enum Gap {
     Skipped(Skip),
     LongLines,
+    LongWraps,
     /// With the limit in MiB.
     TooMuchToHold(usize),
 }
@@ -31,12 +33,13 @@ pub(super) struct Tally {
     pub input: Input,
     pub has_records: bool,
     long_lines: u64,
+    long_wraps: u64,
     last_line_is_open: bool,
 }
 
 impl Tally {
     pub fn new(path: &str) -> Self {
-        Tally { input: Input::new(path), has_records: false, long_lines: 0, last_line_is_open: false }
+        Tally { input: Input::new(path), has_records: false, long_lines: 0, long_wraps: 0, last_line_is_open: false }
     }
 
     pub fn add(&mut self, batch: &Batch, long_lines: u64) {
@@ -45,6 +48,7 @@ impl Tally {
         self.input.empty &= !batch.has_text;
         self.has_records |= !batch.records.is_empty();
         self.long_lines += long_lines;
+        self.long_wraps += batch.long_wraps;
         self.last_line_is_open = !batch.ends_in_newline;
     }
 
@@ -62,6 +66,7 @@ impl Account {
 
     pub(super) fn list(&mut self, tally: Tally) {
         self.note(Gap::LongLines, tally.long_lines, &tally.input.path);
+        self.note(Gap::LongWraps, tally.long_wraps, &tally.input.path);
         self.inputs.push(Input { lines: tally.lines(), ..tally.input });
     }
 
@@ -97,6 +102,11 @@ impl Account {
                         pick("in", "the first in")
                     )
                 }
+                Gap::LongWraps => format!(
+                    "{} cut at the limit of {MOST_CONTINUATIONS} continuation lines, {} {path}",
+                    pick("wrapped message", "wrapped messages"),
+                    pick("in", "the first in")
+                ),
                 Gap::TooMuchToHold(limit) => format!(
                     "{} past the limit of {limit} MiB of held messages, so rotated files in {path} may have been read \
                      out of order and copies counted twice; scan its logs one at a time",
@@ -108,6 +118,7 @@ impl Account {
     }
 
     pub fn into_report(mut self, diagnoser: Diagnoser) -> Report {
+        self.systems.retain(|system| diagnoser.wants_host(system.host.as_deref()));
         let mut report = diagnoser.into_report(std::mem::take(&mut self.inputs));
         report.omitted.extend(self.omitted());
         for stated in self.systems {

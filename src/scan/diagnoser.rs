@@ -20,6 +20,7 @@ pub struct Diagnoser {
     undated: u64,
     other_hosts: u64,
     other_times: u64,
+    overlong: u64,
 }
 
 impl Diagnoser {
@@ -35,6 +36,7 @@ impl Diagnoser {
             undated: 0,
             other_hosts: 0,
             other_times: 0,
+            overlong: 0,
         }
     }
 
@@ -58,6 +60,7 @@ impl Diagnoser {
 
     fn tally(&mut self, event: &Event) {
         self.events += u64::from(event.kind != kind::BOOT);
+        self.overlong += u64::from(event.lines.len() >= Event::MOST_LINES);
         if event.kind == kind::UNKNOWN {
             self.not_understood.count += event.count;
             if self.not_understood.examples.len() < NotUnderstood::MOST_EXAMPLES {
@@ -66,12 +69,17 @@ impl Diagnoser {
         }
     }
 
+    pub fn wants_host(&self, host: Option<&str>) -> bool {
+        self.selection.wants_host(host)
+    }
+
     pub fn into_report(self, inputs: Vec<Input>) -> Report {
         let findings = self.engine.finish();
         let muted = self.selection.options.mute.iter();
         let omitted = muted.map(|rule| (findings.muted[rule], format!("failures left out by --mute {rule}"))).chain([
             (self.other_hosts, "events of other hosts, or of none, left out by --host".to_owned()),
             (self.other_times, "events left out by --since or --until".to_owned()),
+            (self.overlong, format!("dumps cut at the limit of {} lines; the rest was read apart", Event::MOST_LINES)),
             (findings.overflow, format!("failures left out past the limit of {MOST_FINDINGS} distinct diagnoses")),
         ]);
         let mut report = Report {

@@ -39,10 +39,10 @@ impl<C: FnMut(Event)> Scan<C> {
     }
 
     /// An input that cannot be read is noted, and costs nothing of the others. Without a count, every core is used.
-    pub fn read_sources(&mut self, sources: &[Source], threads: Option<NonZeroUsize>, progress: &Progress)
-    where
-        C: Send,
-    {
+    pub fn read_sources(&mut self, sources: &[Source], threads: Option<NonZeroUsize>, progress: &Progress) {
+        // Once glibc has seen a block this large freed, it keeps freed batches for reuse. Otherwise it returns each to
+        // the system, and a dense log spends a quarter of its time on page faults.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
         let jobs = Jobs::new(&self.parser, progress);
         pool::run(threads, &mut |piece| self.intake.take(piece), |pool| jobs.submit(sources, pool));
     }

@@ -1,10 +1,11 @@
 //! Runs jobs on several threads, and hands their pieces on in the order of the jobs.
 //!
-//! No thread is set aside for that. Whichever runs the oldest job hands its pieces on itself, while the others put
-//! theirs by, up to a limit. The thread that submits jobs runs them too, so none is busy beyond the count asked for.
+//! The thread that submits jobs is the one that hands pieces on, since moving the state of the later stages from core
+//! to core costs as much as a second core gains. When no piece is ready it runs jobs too, so no thread is busy beyond
+//! the count asked for.
 
-use std::cell::{Cell, LazyCell};
-use std::collections::{BTreeMap, VecDeque};
+use std::cell::{Cell, LazyCell, RefCell};
+use std::collections::VecDeque;
 use std::num::NonZeroUsize;
 use std::sync::{Condvar, Mutex, MutexGuard};
 use std::thread::{self, Scope};
@@ -18,48 +19,51 @@ const NEVER_POISONED: &str = "a panic ends the process";
 pub type Emit<'a> = dyn FnMut(Piece) + 'a;
 type Job<'a> = Box<dyn FnOnce(&mut Emit) + Send + 'a>;
 
+#[derive(Default)]
 struct Shared<'a> {
     state: Mutex<State<'a>>,
     changed: Condvar,
-    sink: Mutex<&'a mut (dyn FnMut(Piece) + Send)>,
 }
 
 #[derive(Default)]
 struct State<'a> {
     queue: VecDeque<(u64, Job<'a>)>,
-    tickets: u64,
-    /// The ticket of the job whose pieces are handed on now.
+    /// One for each job whose pieces have not all been handed on, oldest first.
+    outputs: VecDeque<Output>,
+    /// The ticket of the oldest of those.
     turn: u64,
     unfinished: usize,
-    /// The pieces of jobs that ended before their turn, and their size.
-    early: BTreeMap<u64, (Vec<Piece>, usize)>,
     put_by: usize,
     sleepers: usize,
     closed: bool,
 }
 
+#[derive(Default)]
+struct Output {
+    pieces: VecDeque<Piece>,
+    finished: bool,
+}
+
 pub struct Pool<'scope, 'env, 'a> {
     shared: &'env Shared<'a>,
     scope: &'scope Scope<'scope, 'env>,
+    sink: RefCell<&'a mut Emit<'a>>,
     /// Asked of the system only when there is work to share.
     threads: &'scope dyn Fn() -> usize,
     helpers: Cell<usize>,
 }
 
 /// Returns when every job that `submit_jobs` gave the pool has been handed on.
-pub fn run<'a>(
-    threads: Option<NonZeroUsize>,
-    sink: &'a mut (dyn FnMut(Piece) + Send),
-    submit_jobs: impl FnOnce(&Pool<'_, '_, 'a>),
-) {
-    let shared = Shared { state: Mutex::default(), changed: Condvar::new(), sink: Mutex::new(sink) };
+pub fn run<'a>(threads: Option<NonZeroUsize>, sink: &'a mut Emit<'a>, submit_jobs: impl FnOnce(&Pool<'_, '_, 'a>)) {
+    let shared = Shared::default();
     let count = LazyCell::new(|| threads.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from));
     let threads = || *count;
     thread::scope(|scope| {
         let _guard = ExitOnPanic;
-        submit_jobs(&Pool { shared: &shared, scope, threads: &threads, helpers: Cell::new(0) });
+        let pool = Pool { shared: &shared, scope, sink: sink.into(), threads: &threads, helpers: Cell::new(0) };
+        submit_jobs(&pool);
         shared.update(|state| state.closed = true);
-        shared.work_until(|state| state.queue.is_empty());
+        pool.work_until(|state| state.outputs.is_empty());
     });
 }
 
@@ -68,12 +72,8 @@ impl<'a> Pool<'_, '_, 'a> {
     pub fn submit(&self, backlog: usize, job: impl FnOnce(&mut Emit) + Send + 'a) {
         let shared = self.shared;
         if self.helpers.get() + 1 < (self.threads)().min(backlog) {
-            let help = move || {
-                let _guard = ExitOnPanic;
-                shared.work_until(|state| state.closed && state.queue.is_empty());
-            };
             // Where the system grants no more threads, the others do the work.
-            let started = thread::Builder::new().spawn_scoped(self.scope, help).is_ok();
+            let started = thread::Builder::new().spawn_scoped(self.scope, move || shared.help()).is_ok();
             self.helpers.set(self.helpers.get() + usize::from(started));
         }
         if self.helpers.get() == 0 {
@@ -83,36 +83,125 @@ impl<'a> Pool<'_, '_, 'a> {
             let ticket = state.admit();
             state.queue.push_back((ticket, Box::new(job)));
         });
-        shared.work_until(|state| state.unfinished <= backlog);
+        self.work_until(|state| state.unfinished <= backlog);
     }
 
     /// For a job that is too small to be worth another thread.
     pub fn run_here(&self, job: impl FnOnce(&mut Emit)) {
         let ticket = self.shared.lock().admit();
-        self.shared.run(ticket, job);
+        self.run(ticket, job);
+    }
+
+    fn run(&self, ticket: u64, job: impl FnOnce(&mut Emit)) {
+        job(&mut |piece| {
+            self.shared.update(|state| state.put(ticket, piece));
+            self.hand_on_until(|state| state.has_room_for(ticket));
+        });
+        self.shared.update(|state| state.finish(ticket));
+    }
+
+    fn work_until(&self, done: impl Fn(&State) -> bool) {
+        loop {
+            self.hand_on_until(|state| done(state) || !state.queue.is_empty());
+            let mut state = self.shared.lock();
+            if done(&state) {
+                return;
+            }
+            if let Some((ticket, job)) = state.queue.pop_front() {
+                drop(state);
+                self.run(ticket, job);
+            }
+        }
+    }
+
+    /// Hands on whatever is ready, and waits for more while `done` does not hold.
+    fn hand_on_until(&self, done: impl Fn(&State) -> bool) {
+        loop {
+            let mut state = self.shared.wait_until(|state| state.is_ready() || done(state));
+            if !state.is_ready() {
+                return;
+            }
+            let piece = state.take();
+            self.shared.release(state);
+            piece.into_iter().for_each(&mut **self.sink.borrow_mut());
+        }
     }
 }
 
 impl State<'_> {
     fn admit(&mut self) -> u64 {
         self.unfinished += 1;
-        self.tickets += 1;
-        self.tickets - 1
+        self.outputs.push_back(Output::default());
+        self.turn + self.outputs.len() as u64 - 1
+    }
+
+    fn output(&mut self, ticket: u64) -> &mut Output {
+        &mut self.outputs[(ticket - self.turn) as usize]
+    }
+
+    fn put(&mut self, ticket: u64, piece: Piece) {
+        self.put_by += piece.size();
+        self.output(ticket).pieces.push_back(piece);
+    }
+
+    fn finish(&mut self, ticket: u64) {
+        self.unfinished -= 1;
+        self.output(ticket).finished = true;
+    }
+
+    /// The oldest job may always go on once its pieces are taken, or nothing would ever make room.
+    fn has_room_for(&self, ticket: u64) -> bool {
+        self.put_by < MOST_PUT_BY || (ticket == self.turn && !self.is_ready())
+    }
+
+    fn is_ready(&self) -> bool {
+        self.outputs.front().is_some_and(|oldest| oldest.finished || !oldest.pieces.is_empty())
+    }
+
+    /// The next piece, or else the end of the oldest job's turn.
+    fn take(&mut self) -> Option<Piece> {
+        let piece = self.output(self.turn).pieces.pop_front();
+        match &piece {
+            Some(piece) => self.put_by -= piece.size(),
+            None => {
+                self.outputs.pop_front();
+                self.turn += 1;
+            }
+        }
+        piece
     }
 }
 
 impl<'a> Shared<'a> {
+    fn help(&self) {
+        let _guard = ExitOnPanic;
+        loop {
+            let next = self.wait_until(|state| state.closed || !state.queue.is_empty()).queue.pop_front();
+            let Some((ticket, job)) = next else { return };
+            job(&mut |piece| {
+                self.update(|state| state.put(ticket, piece));
+                drop(self.wait_until(|state| state.has_room_for(ticket)));
+            });
+            self.update(|state| state.finish(ticket));
+        }
+    }
+
     fn lock(&self) -> MutexGuard<'_, State<'a>> {
         self.state.lock().expect(NEVER_POISONED)
     }
 
-    fn update<T>(&self, change: impl FnOnce(&mut State<'a>) -> T) -> T {
-        let mut state = self.lock();
-        let result = change(&mut state);
-        if state.sleepers > 0 {
+    fn release(&self, state: MutexGuard<State>) {
+        let any_asleep = state.sleepers > 0;
+        drop(state);
+        if any_asleep {
             self.changed.notify_all();
         }
-        result
+    }
+
+    fn update(&self, change: impl FnOnce(&mut State<'a>)) {
+        let mut state = self.lock();
+        change(&mut state);
+        self.release(state);
     }
 
     fn wait_until(&self, ready: impl Fn(&State) -> bool) -> MutexGuard<'_, State<'a>> {
@@ -121,50 +210,6 @@ impl<'a> Shared<'a> {
         state = self.changed.wait_while(state, |state| !ready(state)).expect(NEVER_POISONED);
         state.sleepers -= 1;
         state
-    }
-
-    fn work_until(&self, done: impl Fn(&State) -> bool) {
-        loop {
-            let mut state = self.wait_until(|state| done(state) || !state.queue.is_empty());
-            let Some((ticket, job)) = (!done(&state)).then(|| state.queue.pop_front()).flatten() else { return };
-            drop(state);
-            self.run(ticket, job);
-        }
-    }
-
-    fn run(&self, ticket: u64, job: impl FnOnce(&mut Emit)) {
-        let (mut pieces, mut size) = (Vec::new(), 0);
-        job(&mut |piece| {
-            let mut state = self.wait_until(|state| state.turn == ticket || state.put_by < MOST_PUT_BY);
-            let more = piece.size();
-            pieces.push(piece);
-            if state.turn == ticket {
-                drop(state);
-                self.hand_on(&mut pieces, std::mem::take(&mut size));
-            } else {
-                state.put_by += more;
-                size += more;
-            }
-        });
-        let mut next = self.update(|state| {
-            state.unfinished -= 1;
-            state.early.insert(ticket, (pieces, size));
-            (state.turn == ticket).then(|| state.early.remove(&ticket)).flatten()
-        });
-        while let Some((mut pieces, size)) = next {
-            self.hand_on(&mut pieces, size);
-            next = self.update(|state| {
-                state.turn += 1;
-                state.early.remove(&state.turn)
-            });
-        }
-    }
-
-    fn hand_on(&self, pieces: &mut Vec<Piece>, put_by: usize) {
-        pieces.drain(..).for_each(&mut **self.sink.lock().expect(NEVER_POISONED));
-        if put_by > 0 {
-            self.update(|state| state.put_by -= put_by);
-        }
     }
 }
 

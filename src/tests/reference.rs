@@ -20,6 +20,7 @@ fn assert_current(page: &str, title: &str, introduction: &str, body: &str) {
     let text = format!("# {title}\n\nGenerated from `tables/`. {introduction}\n\n{body}");
     let path = format!("{}/docs/reference/{page}", env!("CARGO_MANIFEST_DIR"));
     if env::var_os("UPDATE_DOCS").is_some() {
+        fs::create_dir_all("docs/reference").unwrap();
         fs::write(&path, &text).unwrap();
     }
     assert!(fs::read_to_string(&path).unwrap() == text, "docs/reference/{page} is stale; run UPDATE_DOCS=1 cargo test");

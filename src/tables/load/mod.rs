@@ -56,11 +56,8 @@ fn flaw<T>(near: &str, reason: impl Into<String>) -> Checked<T> {
 
 fn unknown<'a, T>(what: &str, name: &str, allowed: impl Iterator<Item = &'a str>) -> Checked<T> {
     let mut allowed: Vec<_> = allowed.collect();
-    // Of a long list, the names that begin alike are the likely ones.
-    let shared = |known: &str| {
-        known.bytes().zip(name.bytes()).take_while(|(left, right)| left.eq_ignore_ascii_case(right)).count()
-    };
-    allowed.sort_unstable_by_key(|known| (std::cmp::Reverse(shared(known)), *known));
+    // Of a long list, the most alike are the likely ones.
+    allowed.sort_by_cached_key(|known| (strsim::damerau_levenshtein(known, name), *known));
     if allowed.len() > MOST_NAMES_OFFERED {
         allowed.truncate(MOST_NAMES_OFFERED);
         allowed.push("and others");

@@ -1,0 +1,51 @@
+//! How far apart two events are, and whether a link looks that far.
+
+use crate::event::Event;
+use crate::tables::Link;
+use crate::time::{SECOND, Time};
+
+/// When an event last happened, and its place among its scope's.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub time: Time,
+    order: u64,
+}
+
+/// In time where two events have a clock in common, and otherwise in events.
+#[derive(Clone, Copy)]
+pub enum Distance {
+    Micros(i64),
+    Events(u64),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Window {
+    pub seconds: u32,
+    pub events: u32,
+}
+
+impl Moment {
+    pub fn of(event: &Event) -> Self {
+        Moment { time: event.last, order: event.order }
+    }
+
+    #[inline]
+    pub fn until(&self, later: &Event) -> Distance {
+        self.time.until(&later.time).map_or(Distance::Events(later.order.abs_diff(self.order)), Distance::Micros)
+    }
+}
+
+impl From<&Link> for Window {
+    fn from(link: &Link) -> Self {
+        Window { seconds: link.within, events: link.events }
+    }
+}
+
+impl Window {
+    pub fn holds(self, distance: Distance) -> bool {
+        match distance {
+            Distance::Micros(gap) => gap.abs() <= i64::from(self.seconds) * SECOND,
+            Distance::Events(count) => count <= self.events.into(),
+        }
+    }
+}
