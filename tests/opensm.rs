@@ -56,7 +56,7 @@ fn each_injected_fault_is_one_alarm_that_says_where() {
         (
             "duplicate-guid",
             "duplicate-guid",
-            &["0x0002c903005e1b20", "port 8 of 0x0002c902007f4a00", "port 6 of 0x0002c902007f4b00"],
+            &["0x0002c903005e1b20", "port 8 of node 0x0002c902007f4a00", "port 6 of node 0x0002c902007f4b00"],
         ),
         ("pulled-host-cable", "port-lost", &["\"damson HCA-1\" dropped out", "LID 11"]),
         ("pulled-switch-cable", "port-lost", &["leaf-b", "cedar", "damson", "LID 12"]),
@@ -257,4 +257,75 @@ fn explain_knows_codes_in_any_spelling_and_traps() {
     ] {
         assert!(explain(words).contains(fact), "{words}");
     }
+}
+
+#[test]
+fn a_journal_of_opensms_standard_output_reads_as_its_log() {
+    let log = time_out("10:00:01", "0,1,19,4");
+    let journal: String = log.lines().map(|line| format!("Mar  4 10:00:01 head1 opensm[2817]: {line}\n")).collect();
+    assert_one_alarm(&journal, "opensm/no-answer", &["route 0,1,19,4"]);
+}
+
+#[test]
+fn a_name_keeps_the_words_that_a_wrap_put_on_the_next_line() {
+    let mail = "\
+> Mar 04 10:00:01 130017 [4B1F3700] 0x02 -> drop_mgr_remove_port: Removed
+> port with GUID:0x0008f1040396a2c9 LID range [43, 43] of node:compute-17
+";
+    assert_one_alarm(&format!("{mail}> HCA-1\n"), "opensm/port-lost", &["\"compute-17 HCA-1\" dropped"]);
+    for prose in ["> Any idea?", "Thanks", "> and then the job on that node died"] {
+        assert_one_alarm(&format!("{mail}{prose}\n"), "opensm/port-lost", &["\"compute-17\" dropped"]);
+    }
+}
+
+#[test]
+fn a_notice_counts_once_with_its_trap_or_without() {
+    let trap = "log_trap_info: Received Generic Notice type:1 num:129 (Local Link integrity threshold reached) Producer:2 (Switch) from LID:9 Port 3 TID:0x01";
+    let notice = "log_notice: Reporting Urgent Notice \"Local Link integrity threshold reached\" from LID 9, GUID 0x0008f10400411f20, port 3";
+    for log in [line("10:00:05", notice), line("10:00:01", trap) + &line("10:00:05", notice)] {
+        assert_eq!(verdicts(&report(log.as_str())), [("opensm/link-errors-reported", 1)]);
+        assert_one_alarm(&log, "opensm/link-errors-reported", &["port 3 of LID 9"]);
+    }
+}
+
+#[test]
+fn what_follows_from_a_fault_raises_no_second_alarm() {
+    let key = "log_trap_info: Received Generic Notice type:2 num:256 (Bad M_Key) Producer:1 (Channel Adapter) from LID:43 TID:0x01";
+    assert_one_alarm(&(line("10:00:01", key) + &time_out("10:00:02", "0,1,19,4")), "opensm/no-answer", &["trap 256"]);
+
+    let unanswered = line("10:00:01", "log_send_error: ERR 5410: Send completed with error (IB_TIMEOUT) -- dropping")
+        + "\t\t\tClass 0x4, Method 0x1, Attr 0x12, TID 0x7000004d2, LID 43\n"
+        + &line("10:00:01", "perfmgr_mad_send_err_callback: ERR 5402: io3 (0x8f1040396a2c8) port 1 LID 43 TID 0x4d2");
+    assert_one_alarm(&unanswered, "opensm/lid-timed-out", &["LID 43 (\"io3\")"]);
+
+    let removed = "drop_mgr_remove_port: Removed port with GUID:0x0008f1040396a2c9 LID range [43, 43] of node:io3";
+    let asked =
+        |lid| line("10:00:01", removed) + &format!("ibwarn: [812] mad_rpc: _do_madrpc failed; dport (Lid {lid})\n");
+    assert_one_alarm(&asked(43), "opensm/port-lost", &["LID 43"]);
+    assert_eq!(alarms(&asked(44)).len(), 2);
+
+    let unrouted = line("10:00:01", "fabric_validate_topology: ERR AB09: Different number of upward port groups")
+        + &line("10:00:01", "ucast_mgr_route: ftree: cannot build lid matrices");
+    assert_one_alarm(&unrouted, "opensm/routing-engine-failed", &["ftree", "AB09"]);
+}
+
+#[test]
+fn the_verbose_log_tells_why_a_join_did_not_fit() {
+    let refusal = "mcmr_rcv_join_mgrp: ERR 1B12: validate_more_comp_fields, validate_port_caps, or JoinState = 0 failed from port 0x0008f1040396a2c9 (io3), sending IB_SA_MAD_STATUS_REQ_INVALID";
+    let log = line("10:00:01", "validate_port_caps: Port's RATE 3 is less than 6") + &line("10:00:01", refusal);
+    assert_one_alarm(&log, "opensm/join-mismatch", &["10 Gb/s, is below the group's 20 Gb/s"]);
+}
+
+#[test]
+fn counters_of_a_switch_that_was_dropped_after_time_outs_are_a_note() {
+    let removed = "drop_mgr_remove_port: Removed port with GUID:0x0008f10400411f20 LID range [14, 14] of node:edge4";
+    let log = |switch| {
+        time_out("10:00:01", "0,1,19")
+            + &line("10:00:02", removed)
+            + &format!(
+                "Errors for 0x8f10400411f20 \"{switch}\"\n   GUID 0x8f10400411f20 port 3: [PortRcvErrors == 31]\n"
+            )
+    };
+    assert_one_alarm(&log("edge4"), "opensm/no-answer", &["0,1,19"]);
+    assert_eq!(alarms(&log("edge5")).len(), 2);
 }

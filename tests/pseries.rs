@@ -213,3 +213,21 @@ fn a_status_names_the_argument_or_flag_that_it_blames() {
         assert!(explained(words).contains(expected), "{}", explained(words));
     }
 }
+
+#[test]
+fn adapters_that_lose_one_vios_share_a_diagnosis() {
+    let log = "\
+[500.0] ibmvscsi 30000002: Virtual adapter failed rc 1!
+[500.0] ibmvfc 30000006: Host partner adapter deregistered or failed (rc=1)
+[500.0] ibmvfc 30000007: Host partner adapter deregistered or failed (rc=1)
+[745.0] ibmvscsi 30000002: partner initialized
+[745.1] ibmvfc 30000006: Partner initialized
+";
+    assert_eq!(verdicts(&report(log)), [("pseries/partner-lost", 1), ("pseries/partner-recovered", 2)]);
+}
+
+#[test]
+fn a_paste_may_lack_the_kernels_label() {
+    assert_eq!(verdicts(&report("Error -55 getting queue info CPU 12 prio 6")), [("pseries/processor-gone", 1)]);
+    assert_eq!(verdicts(&report("Partition suspend attempt 5 of 5 error: -16")), [("pseries/suspend-failed", 1)]);
+}

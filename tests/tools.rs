@@ -143,3 +143,16 @@ fn a_port_that_opensm_cannot_reach_is_no_second_alarm() {
     assert_eq!(diagnoses.iter().filter(|diagnosis| diagnosis["severity"] != "info").count(), 1);
     assert!(verdicts(&report).contains(&("ib-port/waiting-for-opensm", 1)));
 }
+
+#[test]
+fn ibstat_is_read_without_its_headings() {
+    let excerpt = "State: Initializing\nPhysical state: LinkUp\nRate: 40\nBase lid: 0\n";
+    assert_eq!(verdicts(&report(excerpt)), [("ib-port/no-subnet-manager", 1)]);
+    assert_eq!(report("State: Down\nReason: maintenance\n")["events"], 0);
+}
+
+#[test]
+fn codes_are_annotated_in_the_radix_of_the_prose() {
+    let annotated = common::stdout(&["annotate"], "ibwarn: [812] mad_rpc: MAD completed with error status 0xc\n");
+    assert!(annotated.contains("(0xc)") && !annotated.contains("(12)"), "{annotated}");
+}

@@ -123,6 +123,8 @@ impl<'a> Peeler<'a> {
             b'A'..=b'Z' if self.prefix.program.is_empty() => {
                 self.dated(stamp::syslog(input).or_else(|_| stamp::journal_full(input)))
             }
+            // OpenSM's own stamp and thread, where a journal has kept its standard output.
+            b'A'..=b'Z' => self.dated(terminated(stamp::syslog, peek((blanks, char('[')))).parse(input)),
             b'm' => self.repeats(input),
             b'k' | b'u' | b'd' | b's' => {
                 let kernel = terminated(tag("kernel"), char(':')).map(drop);

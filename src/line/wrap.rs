@@ -4,6 +4,8 @@ use super::Line;
 
 /// How many continuation lines are tried.
 pub const MOST_CONTINUATIONS: usize = 12;
+/// A node's description seldom has more.
+const MOST_LAST_WORDS: usize = 4;
 /// No terminal that people copy from is narrower.
 const NARROWEST_WINDOW: usize = 40;
 /// Quoted-printable ends a full line of this length with `=`.
@@ -63,8 +65,26 @@ impl Joined {
         (1 + self.ends.iter().take_while(|&&end| end < offset).count()).min(self.ends.len())
     }
 
+    /// Where the line at `index` ends.
+    pub fn end_of(&self, index: usize) -> usize {
+        self.ends[index]
+    }
+
     /// What is left of the line in which `offset` falls.
     pub fn rest_of_line(&self, offset: usize) -> &str {
         self.text.get(offset..self.ends[self.lines_up_to(offset) - 1]).unwrap_or_default()
     }
+}
+
+/// Whether the last of `lines` holds the last words of the wrapped line above it: they would not have fitted there, and
+/// are too few to be prose.
+pub fn ends_with_last_words(lines: &[Line]) -> bool {
+    let [wrapped @ .., above, last] = lines else { return false };
+    let width = wrapped.iter().map(|line| line.raw.trim_end().len()).max();
+    let words = last.raw[last.prefix.margin..].trim_end();
+    let first_word = words.split_whitespace().next().unwrap_or_default();
+    (1..=MOST_LAST_WORDS).contains(&words.split_whitespace().count())
+        && !words.ends_with(['.', ',', '?', '!', ':', '`'])
+        && last.raw[..last.prefix.margin].trim() == above.raw[..above.prefix.margin].trim()
+        && width.is_some_and(|width| above.raw.trim_end().len() + 1 + first_word.len() > width)
 }

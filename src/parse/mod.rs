@@ -14,9 +14,9 @@ pub use number::sign_extend;
 
 use crate::field::Field;
 use crate::input::{Chunk, Filter};
-use crate::line::wrap::{Joined, MOST_CONTINUATIONS};
+use crate::line::wrap::{Joined, MOST_CONTINUATIONS, ends_with_last_words};
 use crate::line::{self, Line, Prefix};
-use crate::tables::{Tables, is_separator, kind};
+use crate::tables::{Tables, is_separator, key, kind};
 use recognise::{Found, Recogniser};
 
 /// An anchor can stand on a continuation line, or in a later row of a dump, so parsing starts this many lines above it.
@@ -149,6 +149,15 @@ impl<'a> ChunkParser<'a> {
             };
             if starts_here && gains && (found.message.is_some() || !cut_anywhere) {
                 std::mem::swap(&mut self.fields, &mut self.trial);
+                // A name that ends the message stops at a line's end, though the wrap may have fallen inside it.
+                let name = self.fields.iter_mut().find(|field| field.key == key::NODE);
+                let mut used = used;
+                if let Some(name) = name.filter(|name| name.raw.range().end == found.end && !cut_anywhere)
+                    && lines.get(..=used).is_some_and(ends_with_last_words)
+                {
+                    name.raw.end = joined.end_of(used) as u32;
+                    used += 1;
+                }
                 best = Some(Reading { found, prefix, joined: Some(joined.text), lines: used });
             }
         }

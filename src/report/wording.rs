@@ -5,6 +5,7 @@ use std::fmt;
 use chrono::Month;
 
 use super::model::*;
+use crate::tables::{BUILT_IN, Show, Space};
 
 impl fmt::Display for Severity {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -38,9 +39,10 @@ impl fmt::Display for Value {
 /// `H_R_STATE (-45): the change is not allowed in the present state`
 impl fmt::Display for Field {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let value = match (&self.value, self.space.as_deref()) {
-            (Some(Value::Number(opcode)), Some("opcode")) => Some(format!("{opcode:#x}")),
-            (value, _) => value.as_ref().map(Value::to_string).or(self.raw.clone()),
+        let is_hex = |space: &Space| space.show == Show::Hexadecimal && Some(space.name) == self.space.as_deref();
+        let value = match &self.value {
+            Some(Value::Number(code)) if BUILT_IN.spaces.iter().any(is_hex) => Some(format!("{code:#x}")),
+            value => value.as_ref().map(Value::to_string).or(self.raw.clone()),
         };
         let candidates = crate::describe::spell_list(&self.candidates, "or");
         match (&self.symbol, value) {
