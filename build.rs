@@ -1,7 +1,7 @@
 //! Checks `tables/` and compiles it into static data, so that a run parses no TOML.
 
 #[allow(dead_code, reason = "the build only prints the model")]
-#[path = "src/tables/model.rs"]
+#[path = "src/tables/model/mod.rs"]
 mod model;
 
 #[allow(dead_code, reason = "site files are loaded at run time only")]

@@ -7,5 +7,7 @@ pub fn diagnose(log: &[u8]) {
 
 /// Each line of `data` between `before` and `after`.
 pub fn around_each_line(data: &[u8], before: &str, after: &str) -> Vec<u8> {
-    data.split(|&byte| byte == b'\n').flat_map(|line| [before.as_bytes(), line, after.as_bytes(), b"\n"].concat()).collect()
+    data.split(|&byte| byte == b'\n')
+        .flat_map(|line| [before.as_bytes(), line, after.as_bytes(), b"\n"].concat())
+        .collect()
 }

@@ -204,3 +204,13 @@ fn the_limits_on_wraps_and_dumps_are_told() {
     let wrapped = "PU0001 EHCA_ERR:ehca_dereg_mr ret=-16\n".to_owned() + &"mr=c00000004f2d0e80\n".repeat(40);
     assert!(stdout(&[], wrapped).contains("limit of 12 continuation lines"));
 }
+
+#[test]
+fn what_only_follows_from_a_failed_call_raises_no_second_alarm() {
+    let library = "PID1f40 ehca1 EHCA_ERR:ehcau_modify_qp ibv_cmd_modify_qp() failed ret=22 qp=0x10a2b0c0 qp_num=2c";
+    assert_eq!(verdicts(&report(format!("{REFUSED}\n{REFUSED}\n{library}"))), [("ehca/qp-modify-refused", 2)]);
+    assert_eq!(verdicts(&report(library)), [("ehca/operation-failed", 1)]);
+    let no_data = "PU0001 EHCA_ERR:ehca_plpar_hcall_norets opcode=1b4 ret=-45 r4=1 r5=200000000000002c r6=0 r7=0 r8=0 r9=0 r10=0\n\
+                   PU0001 EHCA_ERR:ehca_error_data No error data is available: 200000000000002c.";
+    assert_eq!(verdicts(&report(no_data)), [("ehca/queue-error", 1)]);
+}

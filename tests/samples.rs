@@ -66,11 +66,15 @@ fn a_report_of_version_1_opens_whole() {
     let path = "tests/stored/report-version-1.json";
     let mut stored: Value = serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
     assert_valid([stored.clone()]);
-    let merged: Value = serde_json::from_str(&stdout(&["merge", "--format", "json", path], "")).unwrap();
+    // One of its scan's inputs was missing, which the exit status goes on telling.
+    let merge = |format| {
+        common::hcadiag().args(["merge", "--format", format, path]).assert().code(2).get_output().stdout.clone()
+    };
+    let merged: Value = serde_json::from_slice(&merge("json")).unwrap();
     stored.as_object_mut().unwrap().remove("tool");
     assert!(holds_all_of(&merged, &stored));
     for format in ["text", "markdown", "html"] {
-        assert!(stdout(&["merge", "--format", format, path], "").contains("H_NOT_ENOUGH_RESOURCES"), "{format}");
+        assert!(String::from_utf8_lossy(&merge(format)).contains("H_NOT_ENOUGH_RESOURCES"), "{format}");
     }
 }
 

@@ -52,8 +52,10 @@ pub fn values_in(tables: &Tables, word: &str, space: SpaceId) -> Vec<i64> {
 pub fn explain(tables: &Tables, word: &str) -> Option<String> {
     let (key, digits) = split(word);
     let spaces = (0..).map(SpaceId).zip(tables.spaces.iter());
-    let spaces: Vec<_> =
+    let mut spaces: Vec<_> =
         spaces.filter(|(id, space)| space.by_number && (key != "opcode" || *id == space::OPCODE)).collect();
+    // What people bring here is most often a status, and least often an errno.
+    spaces.sort_by_key(|&(id, _)| (id != space::HCALL_STATUS, id == space::ERRNO));
     let mut text = String::new();
     let mut found = 0;
     for Reading { value, how } in readings(digits) {

@@ -1,0 +1,154 @@
+//! Rules, with their conditions and prose.
+
+use super::*;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Condition {
+    All(List<Condition>),
+    Any(List<Condition>),
+    NoneOf(List<Condition>),
+    Present(Term),
+    Compare(Term, Operator, Operand),
+    /// The first link's event stands before the second's in the log.
+    Precedes(u8, u8),
+}
+
+/// Something that a condition or a sentence names: of the event itself, or of what a link found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Term {
+    pub link: Option<u8>,
+    pub aspect: Aspect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Aspect {
+    Named(Key),
+    Count,
+    Gap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operator {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Has,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Operand {
+    pub text: Str,
+    pub number: Option<i64>,
+    /// The range that the text names in each space that has such a name.
+    pub readings: List<(SpaceId, i64, i64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Info,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Certainty {
+    Possible,
+    Likely,
+    Certain,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rule {
+    pub id: Str,
+    pub about: Str,
+    pub severity: Level,
+    pub confidence: Certainty,
+    pub likely_if: Option<Condition>,
+    pub on: List<KindId>,
+    pub priority: i8,
+    /// Fires beside the event's one diagnosis, not in its place.
+    pub also: bool,
+    pub when: Condition,
+    pub links: List<Link>,
+    pub needs: Condition,
+    /// When this holds, another event's diagnosis already covers this one.
+    pub unless: Option<Condition>,
+    pub group: List<Key>,
+    /// A route. Findings whose routes pass through one failing link become one.
+    pub fold: Option<Key>,
+    /// The event's fields that the sentences quote, whose values are sampled.
+    pub sampled: List<Key>,
+    pub title: List<Sentence>,
+    pub explanation: List<Sentence>,
+    pub next: List<Sentence>,
+    pub source: Str,
+    pub trigger: Str,
+    pub near_miss: Str,
+}
+
+/// A look for other events in the same scope.
+#[derive(Clone, Copy, Debug)]
+pub struct Link {
+    pub on: List<KindId>,
+    pub when: Condition,
+    pub side: Side,
+    pub within: u32,
+    /// The window where the log has no times.
+    pub events: u32,
+    pub same: List<Key>,
+    pub differs: Option<Key>,
+    /// What it finds gets no diagnosis of its own.
+    pub absorb: bool,
+    /// The rule's wait ends when this link finds something.
+    pub ends: bool,
+    /// It stops looking once it has found this many.
+    pub enough: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Before,
+    After,
+    Around,
+    State,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sentence {
+    pub when: Condition,
+    pub parts: List<Part>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Part {
+    Words(Str),
+    Quote(Term, View),
+    Plural(Term, Str, Str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum View {
+    /// Every value seen.
+    Values,
+    First,
+    /// Each value with how often it was seen.
+    Tally,
+    /// The name and the number.
+    Coded,
+    Meaning,
+    /// The name, the number and the meaning, or that there is none.
+    Explained,
+    Numeric,
+    /// The value without the name of its node.
+    Unlabelled,
+    /// The name of the node with this LID, GUID or route.
+    NodeName,
+    /// The port at which the last link of a route begins.
+    Place,
+}
