@@ -31,6 +31,7 @@ impl Links for NoLinks {
 }
 
 /// Tests a condition that names no link.
+#[inline]
 pub fn holds(condition: &Condition, fields: Fields) -> bool {
     Facts { fields, count: 1, links: &NoLinks }.satisfy(condition)
 }

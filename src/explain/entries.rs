@@ -83,8 +83,13 @@ pub fn rule(tables: &'static Tables, rule: &Rule) -> String {
 
 pub fn topic(topic: &Topic) -> String {
     let line = |line: &str| {
-        let indent = if line.starts_with("- ") { "  " } else { "" };
-        paragraph(line, "", indent)
+        // A list item hangs from its dash or number.
+        let marker = line
+            .split_once(' ')
+            .map(|(first, _)| first)
+            .filter(|first| first.len() <= 2 && first.ends_with(['-', '.']));
+        let indent = " ".repeat(marker.map_or(0, |marker| marker.len() + 1));
+        paragraph(line, "", &indent)
     };
     topic.text.lines().map(line).collect::<String>() + &source(topic.source)
 }

@@ -7,7 +7,7 @@ use super::wording::counted;
 
 const LONGEST_HOST_LIST: usize = 50;
 /// Fields whose values differ from machine to machine when the trouble is the same.
-const LOCAL_NAMES: [&str; 3] = ["device", "ib_device", "interface"];
+const LOCAL_NAMES: [&str; 4] = ["device", "ib_device", "interface", "local_guid"];
 
 /// The diagnoses of one kind. There is at least one.
 pub struct Row<'a> {
@@ -66,7 +66,16 @@ impl<'a> Row<'a> {
     /// The hosts by name where that is short, and else their number.
     pub fn hosts_in_brief(&self) -> String {
         let folded = fold_hosts(self.hosts());
-        if folded.len() > LONGEST_HOST_LIST { counted(self.hosts().len() as u64, "host", "hosts") } else { folded }
+        let named =
+            if folded.len() > LONGEST_HOST_LIST { counted(self.hosts().len() as u64, "host", "hosts") } else { folded };
+        let some_unnamed = !named.is_empty() && self.diagnoses.iter().any(|diagnosis| diagnosis.host.is_none());
+        if some_unnamed { format!("{named} and unnamed") } else { named }
+    }
+
+    /// `3 more times on node[02-04]`, for diagnoses that are not written out.
+    pub fn as_further(&self) -> String {
+        let hosts = if self.hosts().is_empty() { String::new() } else { format!(" on {}", fold_hosts(self.hosts())) };
+        counted(self.count(), "more time", "more times") + &hosts
     }
 
     /// The earliest and the latest time. Uptimes of different machines do not compare, so several need wall times.

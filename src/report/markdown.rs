@@ -2,7 +2,7 @@
 
 use comfy_table::{Table, presets};
 
-use super::fleet::{self, Row, fold_hosts};
+use super::fleet::{self, Row};
 use super::model::*;
 use super::wording::{counted, inert};
 
@@ -59,8 +59,7 @@ fn section(number: usize, row: &Row) -> Vec<String> {
         format!("Where: {}", prose(&lead.whereabouts())),
     ];
     if !rest.diagnoses.is_empty() {
-        let hosts = if rest.hosts().is_empty() { String::new() } else { format!(" on {}", fold_hosts(rest.hosts())) };
-        facts.push(prose(&format!("Also: {}{hosts}", counted(rest.count(), "more time", "more times"))));
+        facts.push(prose(&format!("Also: {}", rest.as_further())));
     }
     let mut blocks = vec![format!("### {number}. {}: {}", lead.severity, prose(&lead.title))];
     blocks.extend(list(facts));

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use comfy_table::{Table, presets};
 use textwrap::{Options, WordSplitter};
 
-use super::fleet::{self, Row, fold_hosts};
+use super::fleet::{self, Row};
 use super::model::*;
 use super::wording::{counted, inert};
 
@@ -50,9 +50,8 @@ fn row(row: &Row) -> Vec<String> {
     let mut sections: Vec<String> = row.diagnoses[..shown].iter().map(|shown| diagnosis(shown)).collect();
     let rest = Row { diagnoses: row.diagnoses[shown..].to_vec() };
     if let (Some(last), false) = (sections.last_mut(), rest.diagnoses.is_empty()) {
-        let hosts = if rest.hosts().is_empty() { String::new() } else { format!(" on {}", fold_hosts(rest.hosts())) };
-        let more = counted(rest.count(), "more time", "more times");
-        *last += &paragraph(&format!("{more}{hosts}; --format json has each diagnosis"), "  also: ", "        ");
+        *last +=
+            &paragraph(&format!("{}; --format json has each diagnosis", rest.as_further()), "  also: ", "        ");
     }
     sections
 }

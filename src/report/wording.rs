@@ -129,7 +129,7 @@ impl Report {
         let found: Vec<String> = found.into_iter().flatten().collect();
         match (found.is_empty(), self.events) {
             (false, _) => format!("{} in {read}.", crate::describe::spell_list(&found, "and")),
-            (true, _) if !self.omitted.is_empty() => format!("No diagnosis for the rest of the {read}."),
+            (true, _) if !self.omitted.is_empty() => format!("No diagnosis in {read}, apart from what was left out."),
             (true, _) if self.not_understood.count > 0 => {
                 format!("No known fault in {read}, but not every line was understood.")
             }
