@@ -23,6 +23,8 @@ pub struct Prefix {
     pub program: Span,
     /// The length of the quote marks and indent, which a wrapped line's continuation has too.
     pub margin: usize,
+    /// If the line is numbered, as by `grep -n`: the length up to the end of the quote marks behind the number.
+    pub numbered_margin: Option<usize>,
     /// From rsyslog's `message repeated N times: [ ... ]`.
     pub repeats: Option<u32>,
     /// Where the message begins.
@@ -31,7 +33,7 @@ pub struct Prefix {
 
 impl Prefix {
     pub fn peel(line: &str) -> Prefix {
-        let margin = line.bytes().take_while(|byte| matches!(byte, b'>' | b' ' | b'\t' | b'|')).count();
+        let margin = quoting(line.as_bytes());
         let mut peeler = Peeler { line: line.as_bytes(), prefix: Prefix { margin, ..Prefix::default() } };
         let mut rest = peeler.layers(&line.as_bytes()[margin..]);
         if !peeler.prefix.stamp.is_present()
@@ -41,6 +43,10 @@ impl Prefix {
         }
         Prefix { message: line.len() - rest.len(), ..peeler.prefix }
     }
+}
+
+fn quoting(text: &[u8]) -> usize {
+    text.iter().take_while(|byte| matches!(byte, b'>' | b' ' | b'\t' | b'|')).count()
 }
 
 /// On a serial console, the kernel writes into the middle of another program's line.
@@ -214,19 +220,26 @@ impl<'a> Peeler<'a> {
         let (after, label) =
             take_till1::<_, _, ()>(|byte: u8| byte == b':' || byte.is_ascii_whitespace())(input).ok()?;
         let is_number = label.iter().all(u8::is_ascii_digit);
+        if is_number && self.prefix.numbered_margin.is_some() {
+            return None;
+        }
         let Some(after) = after.strip_prefix(b":") else {
-            return if is_number { self.layer(after.trim_ascii_start()) } else { self.context_label(input, label) };
+            return match after {
+                [b'\t', rest @ ..] if is_number => Some(self.behind_number(rest)),
+                _ if is_number => self.layer(after.trim_ascii_start()),
+                _ => self.context_label(input, label),
+            };
         };
         let numbered: Parsed<_> = terminated(digit1, char(':')).parse(after);
         let spaced = after.first().is_some_and(u8::is_ascii_whitespace);
         let span = self.span(label);
         match numbered {
-            _ if is_number => (numbered.is_err() || stamp::iso(after).is_ok()).then_some(after),
+            _ if is_number => (numbered.is_err() || stamp::iso(after).is_ok()).then(|| self.behind_number(after)),
             Ok((rest, _))
                 if label.iter().any(u8::is_ascii_alphabetic) && name(label).is_ok_and(|(rest, _)| rest.is_empty()) =>
             {
                 self.prefix.origin = span;
-                Some(rest)
+                Some(self.behind_number(rest))
             }
             _ => {
                 let before = self.prefix;
@@ -242,6 +255,13 @@ impl<'a> Peeler<'a> {
                 rest
             }
         }
+    }
+
+    /// What was numbered may be a quoted mail.
+    fn behind_number(&mut self, rest: &'a [u8]) -> &'a [u8] {
+        let rest = &rest[quoting(rest)..];
+        self.prefix.numbered_margin = Some(self.line.len() - rest.len());
+        rest
     }
 
     /// `path-12-` and `12-`, which `grep -C` puts before the lines around a match.

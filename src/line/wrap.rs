@@ -25,7 +25,9 @@ impl Joined {
             if index > 0 {
                 joined.text.push('\n');
             }
-            joined.push(line.raw[if index == 0 { 0 } else { line.prefix.margin }..].trim_end());
+            // `3113: ` after a wrap is a line number only if the first line has one too.
+            let margin = lines[0].prefix.numbered_margin.and(line.prefix.numbered_margin).unwrap_or(line.prefix.margin);
+            joined.push(line.raw[if index == 0 { 0 } else { margin }..].trim_end());
         }
         joined
     }

@@ -124,34 +124,34 @@ impl<'a> ChunkParser<'a> {
             return best;
         }
         let lines = &self.lines[..=count];
+        let leaves_text =
+            best.as_ref().is_some_and(|alone| !lines[0].raw.bytes().skip(alone.found.end).all(is_separator));
         for (joined, cut_anywhere) in [(Some(Joined::between_words(lines)), false), (Joined::at_width(lines), true)] {
             let Some(joined) = joined else { continue };
             let prefix = Prefix::peel(&joined.text);
             let Some(found) = self.recogniser.recognise(&joined.text, &prefix, &mut self.trial) else { continue };
             let starts_here = joined.lines_up_to(found.start + 1) == 1
                 || (prefix.stamp.is_present() && found.start == prefix.message);
-            let used = joined.lines_up_to(found.end);
-            let known_before = best.as_ref().is_some_and(|best| best.found.message.is_some());
-            let gains = match (found.message.is_some(), known_before) {
-                (true, false) => true,
-                (false, true) => false,
-                // Text that runs to the end of the line would fill any second line.
-                (true, _)
-                    if cut_anywhere && found.message.is_some_and(|id| self.tables.message(id).is_open_ended()) =>
-                {
-                    false
+            let mut used = joined.lines_up_to(found.end);
+            let (message, before) = (found.message, best.as_ref().and_then(|best| best.found.message));
+            let is_open_ended = |id| self.tables.message(id).is_open_ended();
+            let reads_more =
+                (used, self.trial.len()) > best.as_ref().map_or((0, 0), |best| (best.lines, self.fields.len()));
+            let gains = match (message, before) {
+                (Some(_), None) => true,
+                (None, _) => before.is_none() && !cut_anywhere && reads_more,
+                _ if !cut_anywhere => reads_more,
+                // The first line alone passed for a general message, which left the rest of it unread.
+                (Some(message), Some(before)) if message != before && leaves_text => reads_more,
+                // Otherwise gluing two lines is believed only if the message fills the second, as open text always would.
+                (Some(message), _) => {
+                    reads_more && !is_open_ended(message) && joined.rest_of_line(found.end).bytes().all(is_separator)
                 }
-                // Gluing two lines is believed only if the message then fills the second.
-                (known, _) if cut_anywhere && !(known && joined.rest_of_line(found.end).bytes().all(is_separator)) => {
-                    false
-                }
-                _ => (used, self.trial.len()) > best.as_ref().map_or((0, 0), |best| (best.lines, self.fields.len())),
             };
-            if starts_here && gains && (found.message.is_some() || !cut_anywhere) {
+            if starts_here && gains {
                 std::mem::swap(&mut self.fields, &mut self.trial);
                 // A name that ends the message stops at a line's end, though the wrap may have fallen inside it.
                 let name = self.fields.iter_mut().find(|field| field.key == key::NODE);
-                let mut used = used;
                 if let Some(name) = name.filter(|name| name.raw.range().end == found.end && !cut_anywhere)
                     && lines.get(..=used).is_some_and(ends_with_last_words)
                 {

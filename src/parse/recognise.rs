@@ -164,10 +164,16 @@ impl Recogniser {
     }
 }
 
-/// Where the text goes on after a word that ends in a colon.
+/// Where the text goes on after a word that ends in a colon, or after a line number.
 fn after_label(text: &str, start: usize) -> Option<usize> {
     let rest = &text.as_bytes()[start..];
     let length = rest.iter().position(|&byte| byte == b':' || byte.is_ascii_whitespace())?;
-    let after = rest[length..].strip_prefix(b":")?.trim_ascii_start();
+    let (label, after) = rest.split_at(length);
+    let is_numbered = || {
+        label.iter().all(u8::is_ascii_digit)
+            && !label.starts_with(b"0")
+            && after.trim_ascii_start().first().is_some_and(u8::is_ascii_alphabetic)
+    };
+    let after = after.strip_prefix(b":").or_else(|| is_numbered().then_some(after))?.trim_ascii_start();
     (length > 0 && !after.is_empty()).then_some(text.len() - after.len())
 }

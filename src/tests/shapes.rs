@@ -73,6 +73,9 @@ const PREFIXES: &[(&str, &str, &str, Option<f64>)] = &[
     ("messages-88-Jun 11 09:41:34 lpar7 kernel: ", "lpar7", "--06-11T09:41:34", None),
     ("dmesg.txt:[  512.250000] ", "", "", Some(512.25)),
     ("dmesg.txt:88:", "", "", None),
+    ("    88\t", "", "", None),
+    ("88 ", "", "", None),
+    ("mail.txt:88:> > [  512.250000] ", "", "", Some(512.25)),
     ("88:[  512.250000] ", "", "", Some(512.25)),
     ("    88\t[  512.250000] ", "", "", Some(512.25)),
     ("2025-06-11 09:41:34 [  512.250000] ", "", "2025-06-11T09:41:34", Some(512.25)),
@@ -140,6 +143,14 @@ fn line_endings_and_encodings_change_nothing() {
     let quoted_printable =
         |line: &str| cut_at(&line.replace('=', "\x01"), 60).replace('\x01', "=3D").replace('\n', "=\n");
     assert_eq!(said(&each_line(PLAIN, quoted_printable)), expected);
+}
+
+#[test]
+fn numbering_a_wrapped_mail_changes_nothing() {
+    let mail = each_line(&each_line(PLAIN, |line| wrap_at_words(line, 70)), |line| format!("> {line}"));
+    for number in ["mail.txt:31:", "31:", "    31\t"] {
+        assert_eq!(said(&each_line(&mail, |line| format!("{number}{line}"))), said(PLAIN), "{number}");
+    }
 }
 
 #[test]
