@@ -73,7 +73,7 @@ impl<'a> ChunkParser<'a> {
             if let Some(filter) = filter.filter(|_| cursor >= open_until) {
                 let Some(hit) = filter.find(&bytes[cursor..bytes.len().min(own.end + ANCHOR_OVERHANG)]) else { break };
                 open_until = cursor + hit + 1;
-                let start = first_line_of_record(bytes, cursor, cursor + hit);
+                let start = first_line_of_record(self.tables, bytes, cursor, cursor + hit);
                 self.lines.retain(|line| line.start >= start && start == cursor);
                 cursor = start;
             }
@@ -227,8 +227,15 @@ impl<'a> ChunkParser<'a> {
 }
 
 /// Where to start parsing so as not to miss the record that holds `hit`, but not before `floor`.
-fn first_line_of_record(bytes: &[u8], floor: usize, hit: usize) -> usize {
-    let starts =
-        std::iter::successors(Some(line::start_of(bytes, floor, hit)), |&start| line::start_above(bytes, floor, start));
+fn first_line_of_record(tables: &Tables, bytes: &[u8], floor: usize, hit: usize) -> usize {
+    let start = line::start_of(bytes, floor, hit);
+    // A line with its own time and host continues nothing, unless it is a row of a dump or listing.
+    let mut row_anchors = tables.components.iter().filter(|it| it.anchors_suffice).flat_map(|it| it.anchors.iter());
+    if Line::at(bytes, start).is_some_and(|line| line.prefix.stamp.is_present() && !line.host().is_empty())
+        && !row_anchors.any(|anchor| bytes[hit..].starts_with(anchor.as_bytes()))
+    {
+        return start;
+    }
+    let starts = std::iter::successors(Some(start), |&start| line::start_above(bytes, floor, start));
     starts.take(1 + LINES_ABOVE_ANCHOR).last().unwrap_or(floor)
 }
