@@ -1,5 +1,7 @@
 //! Decides whose line this is and which of their messages it holds.
 
+use std::cell::LazyCell;
+
 use super::envelope::{self, Envelope};
 use super::matcher::Matcher;
 use super::unknown;
@@ -8,6 +10,7 @@ use crate::field::{Field, Fields, Span};
 use crate::line::{Line, Prefix};
 use crate::tables::{
     ComponentId, Lead, List, Message, MessageId, Pattern, Tables, component, is_separator, lead_of, opening_of,
+    pairs_in,
 };
 
 /// How many labels such as `eth0: ` may stand before a message.
@@ -131,11 +134,12 @@ impl Recogniser {
         };
         let opening = opening_of(&text.as_bytes()[start..]);
         let lead = Some(lead_of(opening)).filter(|&lead| lead != 0);
+        let pairs = LazyCell::new(|| pairs_in(&text.as_bytes()[start..]));
+        let could_match =
+            |entry: &&Lead| opening & entry.mask == entry.opening && (entry.pairs == 0 || entry.pairs & !*pairs == 0);
         let base = fields.len();
         let mut best: Option<(MessageId, usize)> = None;
-        for entry in
-            lead.into_iter().chain([0]).flat_map(with_lead).filter(|entry| opening & entry.mask == entry.opening)
-        {
+        for entry in lead.into_iter().chain([0]).flat_map(with_lead).filter(could_match) {
             let message = self.tables.message(entry.message);
             if !message.functions.is_empty() && !message.functions.contains(&function) {
                 continue;

@@ -78,7 +78,12 @@ fn index(messages: &[Message], wanted: impl Fn(&Message) -> bool) -> List<Lead> 
         leads.extend(message.patterns.iter().map(|&pattern| {
             let opening = if let Piece::Literal(text) = pattern[0] { opening_of(text.as_bytes()) } else { 0 };
             let mask = u64::MAX.checked_shl(opening.trailing_zeros() / 8 * 8).unwrap_or(0);
-            Lead { lead: lead_of(opening), opening, mask, message: id, pattern }
+            let pairs = if opening == 0 {
+                literals(&pattern).iter().fold(0, |bits, text| bits | pairs_in(text.as_bytes()))
+            } else {
+                0
+            };
+            Lead { lead: lead_of(opening), opening, mask, pairs, message: id, pattern }
         }));
     }
     // Among equal matches the first wins, so a message for certain functions goes before one for any.

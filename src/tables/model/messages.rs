@@ -60,6 +60,8 @@ pub struct Lead {
     /// The `opening_of` its first literal, and which of those bytes it has.
     pub opening: u64,
     pub mask: u64,
+    /// For a pattern that starts with a hole, the `pairs_in` its literals. A text that lacks one cannot match.
+    pub pairs: u128,
     pub message: MessageId,
     pub pattern: Pattern,
 }
@@ -86,6 +88,14 @@ pub static FOLDED: [u8; 256] = {
 pub fn opening_of(text: &[u8]) -> u64 {
     let significant = text.iter().map(|&byte| FOLDED[usize::from(byte)]).filter(|&byte| byte != 0);
     significant.zip((0..8).rev()).fold(0, |opening, (byte, place)| opening | u64::from(byte) << (8 * place))
+}
+
+/// One bit for each two significant characters that follow each other in a text.
+pub fn pairs_in(text: &[u8]) -> u128 {
+    let significant = || text.iter().map(|&byte| u32::from(FOLDED[usize::from(byte)])).filter(|&byte| byte != 0);
+    significant()
+        .zip(significant().skip(1))
+        .fold(0, |bits, (first, second)| bits | 1 << ((first * 29 + second) % u128::BITS))
 }
 
 /// The first two characters of an opening, or 0 if it has fewer.
