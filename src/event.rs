@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::field::{Field, FieldList, Fields, Span};
-use crate::tables::{ComponentId, KindId};
+use crate::tables::{ComponentId, Key, KindId, SpaceId};
 use crate::time::Time;
 
 /// Whose events these are: a host's, those of a log that names none, or the fabric's.
@@ -43,6 +43,13 @@ impl Event {
 
     pub fn path_of_line(&self, index: usize) -> &Arc<str> {
         self.continued.as_ref().filter(|(from, _)| index >= *from).map_or(&self.path, |(_, path)| path)
+    }
+
+    /// Sets a field whose text is in none of the event's lines.
+    pub fn set_text(&mut self, key: Key, space: Option<SpaceId>, text: &str) {
+        let raw = Span::new(self.text.len()..self.text.len() + text.len());
+        self.text.push_str(text);
+        self.set(Field { space, ..Field::text(key, raw) });
     }
 
     /// Replaces the field of that key, if there is one.

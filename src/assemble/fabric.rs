@@ -10,7 +10,7 @@ use crate::tables::{Key, SpaceId, key, space};
 pub fn complete(event: &mut Event) {
     read_group(event);
     if let Some((start, port)) = event.fields().string(key::NODE_ROUTE).zip(event.fields().number(key::_ONWARD_PORT)) {
-        add_text(event, key::ROUTE, Some(space::ROUTE), &format!("{start},{port}"));
+        event.set_text(key::ROUTE, Some(space::ROUTE), &format!("{start},{port}"));
         add_number(event, key::HOPS, None, event.fields().string(key::ROUTE).map_or(0, route::hops) as i64);
     }
 }
@@ -21,7 +21,7 @@ fn read_group(event: &mut Event) {
     // OpenSM up to 3.2.2 prints the address as two numbers.
     if let Some((high, low)) = fields.number(key::_MGID_HIGH).zip(fields.number(key::_MGID_LOW)) {
         let address = u128::from(high.cast_unsigned()) << 64 | u128::from(low.cast_unsigned());
-        add_text(event, key::MGID, None, &Ipv6Addr::from_bits(address).to_string());
+        event.set_text(key::MGID, None, &Ipv6Addr::from_bits(address).to_string());
     }
     let Some(address) = event.fields().string(key::MGID).and_then(|text| text.parse::<Ipv6Addr>().ok()) else { return };
     let (sort, pkey) = match address.segments() {
@@ -34,12 +34,6 @@ fn read_group(event: &mut Event) {
     if event.fields().get(key::PKEY).is_none() {
         add_number(event, key::PKEY, Some(space::HEX), pkey.into());
     }
-}
-
-fn add_text(event: &mut Event, key: Key, space: Option<SpaceId>, text: &str) {
-    let raw = Span::new(event.text.len()..event.text.len() + text.len());
-    event.text.push_str(text);
-    event.set(Field { space, ..Field::text(key, raw) });
 }
 
 fn add_number(event: &mut Event, key: Key, space: Option<SpaceId>, number: i64) {

@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::event::Event;
-use crate::field::{Field, FieldList, Fields, Span};
+use crate::field::{FieldList, Fields};
 use crate::parse::{Batch, Record};
 use crate::tables::{Step, Tables, key, kind};
 use scope::Scopes;
@@ -159,9 +159,7 @@ impl Assembler {
         if let Some(host) = Some(host).filter(|host| !host.is_empty()).or(self.place.host.as_deref())
             && kind == kind::IB_PORT
         {
-            let start = open.event.text.len();
-            open.event.text.push_str(host);
-            open.event.set(Field::text(key::HOST, Span::new(start..start + host.len())));
+            open.event.set_text(key::HOST, None, host);
         }
         if matches!(kind, kind::MAD | kind::MADEYE) {
             datagram::relate(self.tables, &mut self.open);

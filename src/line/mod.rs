@@ -57,8 +57,12 @@ pub fn start_of(bytes: &[u8], floor: usize, offset: usize) -> usize {
     memchr::memrchr3(b'\n', b'\r', 0, &bytes[floor..offset]).map_or(floor, |at| floor + at + 1)
 }
 
-/// The start of the nearest line with anything in it above the one at `start`.
-pub fn start_above(bytes: &[u8], floor: usize, start: usize) -> Option<usize> {
+/// `start`, and then the start of each line above it that has anything in it, but none before `floor`.
+pub fn starts_upward(bytes: &[u8], floor: usize, start: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(start), move |&start| start_above(bytes, floor, start))
+}
+
+fn start_above(bytes: &[u8], floor: usize, start: usize) -> Option<usize> {
     let last = floor + bytes[floor..start].iter().rposition(|&byte| !is_break(byte))?;
     Some(start_of(bytes, floor, last))
 }

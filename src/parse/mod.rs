@@ -219,7 +219,7 @@ impl<'a> ChunkParser<'a> {
     /// Where the line starts that the repeat count in hand is about: the same host's nearest line above.
     fn repeated_line(&self) -> Option<usize> {
         let (bytes, marker) = (self.chunk.bytes, &self.lines[0]);
-        let above = std::iter::successors(Some(marker.start), |&start| line::start_above(bytes, 0, start));
+        let above = line::starts_upward(bytes, 0, marker.start);
         above.skip(1).take(MOST_LINES_TO_REPEATED).find(|&start| {
             Line::at(bytes, start).is_some_and(|line| line.start == start && [marker.host(), ""].contains(&line.host()))
         })
@@ -236,6 +236,5 @@ fn first_line_of_record(tables: &Tables, bytes: &[u8], floor: usize, hit: usize)
     {
         return start;
     }
-    let starts = std::iter::successors(Some(start), |&start| line::start_above(bytes, floor, start));
-    starts.take(1 + LINES_ABOVE_ANCHOR).last().unwrap_or(floor)
+    line::starts_upward(bytes, floor, start).take(1 + LINES_ABOVE_ANCHOR).last().unwrap_or(floor)
 }

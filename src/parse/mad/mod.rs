@@ -105,7 +105,7 @@ impl ChunkParser<'_> {
     fn unlabelled_rows(&mut self, label: &str, text: &mut String) -> Option<(&'static str, Block)> {
         let first = self.text_at(0, label).and_then(rows::row)?;
         let bytes = self.chunk.bytes;
-        let starts = std::iter::successors(Some(self.lines[0].start), |&start| line::start_above(bytes, 0, start));
+        let starts = line::starts_upward(bytes, 0, self.lines[0].start);
         // A line of nothing but quote marks is blank too.
         let is_filled = |start| Line::at(bytes, start).filter(|line| line.start == start);
         let above = starts.skip(1).take(MOST_STRAY_LINES).find_map(is_filled);
