@@ -54,6 +54,7 @@ pub fn same_bytes(left: &[u8], right: &[u8]) -> bool {
         4..=8 => ends_agree::<4>(left, right),
         2..=3 => ends_agree::<2>(left, right),
         9..=16 => ends_agree::<8>(left, right),
+        17..=32 => ends_agree::<16>(left, right),
         _ => left == right,
     }
 }
@@ -61,4 +62,25 @@ pub fn same_bytes(left: &[u8], right: &[u8]) -> bool {
 #[inline(always)]
 pub fn begins_with(text: &[u8], start: &[u8]) -> bool {
     text.get(..start.len()).is_some_and(|head| same_bytes(head, start))
+}
+
+/// How many bytes the two have in common at their start.
+#[inline(always)]
+pub fn common_length(left: &[u8], right: &[u8]) -> usize {
+    let mut same = 0;
+    for (left, right) in left.as_chunks().0.iter().zip(right.as_chunks().0) {
+        match u128::from_le_bytes(*left) ^ u128::from_le_bytes(*right) {
+            0 => same += size_of::<u128>(),
+            unlike => return same + unlike.trailing_zeros() as usize / 8,
+        }
+    }
+    // The rest is compared as the last whole block, which overlaps what is known to be the same.
+    let length = left.len().min(right.len());
+    match left[..length].last_chunk().zip(right[..length].last_chunk()) {
+        Some((left, right)) => {
+            let unlike = u128::from_le_bytes(*left) ^ u128::from_le_bytes(*right);
+            length - size_of::<u128>() + unlike.trailing_zeros() as usize / 8
+        }
+        None => left.iter().zip(right).take_while(|(left, right)| left == right).count(),
+    }
 }

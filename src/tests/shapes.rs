@@ -1,9 +1,8 @@
 //! A log gives the same diagnoses in every shape that people bring it in.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
-use super::{events_in, report_on};
+use super::{events_in, report_on, seeded};
 use crate::input::{Chunk, Filter};
 use crate::parse::parse;
 use crate::tables::BUILT_IN;
@@ -175,7 +174,7 @@ fn a_log_cut_anywhere_claims_no_other_code() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(2006), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn a_prefix_changes_nothing(prefix in prop::sample::select(PREFIXES), margin in prop::sample::select(MARGINS)) {
