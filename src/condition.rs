@@ -1,8 +1,8 @@
 //! Tests the tables' conditions against fields.
 
 use crate::byte_set::same_bytes;
-use crate::field::{Field, Fields, Plain, Value};
-use crate::tables::{Aspect, Condition, Operand, Operator, Term, space};
+use crate::field::{Field, Fields, Value};
+use crate::tables::{Aspect, Condition, Key, List, Operand, Operator, Term, space};
 use crate::time::SECOND;
 
 /// What a rule's links found.
@@ -31,7 +31,7 @@ impl Links for NoLinks {
 }
 
 /// Tests a condition that names no link.
-#[inline]
+#[inline(always)]
 pub fn holds(condition: &Condition, fields: Fields) -> bool {
     Facts { fields, count: 1, links: &NoLinks }.satisfy(condition)
 }
@@ -43,22 +43,22 @@ pub struct Facts<'a, L> {
 }
 
 impl<L: Links> Facts<'_, L> {
-    /// Nearly every test is of one of the event's own numbers, and that is made without a call.
     #[inline(always)]
     pub fn satisfy(&self, condition: &Condition) -> bool {
         let parts = if let Condition::All(parts) = condition { parts } else { std::slice::from_ref(condition) };
+        parts.is_empty() || self.satisfy_all(parts)
+    }
+
+    /// Nearly every test is of one of the event's own fields, and is made here without a further call.
+    fn satisfy_all(&self, parts: &[Condition]) -> bool {
         for part in parts {
             let passes = match part {
                 Condition::Compare(Term { link: None, aspect: Aspect::Named(key) }, operator, operand) => {
-                    match self.fields.get(*key) {
-                        None => false,
-                        Some(field @ Field { value: Value::Number(number), .. }) => {
-                            coded(field, *number, *operator, operand)
-                        }
-                        Some(_) => self.evaluate(part),
-                    }
+                    compare_field(self.fields, *key, *operator, operand)
                 }
-                Condition::Present(Term { link: None, aspect: Aspect::Named(key) }) => self.fields.get(*key).is_some(),
+                Condition::NoneOf(List([Condition::Present(Term { link: None, aspect: Aspect::Named(key) })])) => {
+                    self.fields.get(*key).is_none()
+                }
                 _ => self.evaluate(part),
             };
             if !passes {
@@ -68,6 +68,7 @@ impl<L: Links> Facts<'_, L> {
         true
     }
 
+    #[inline(never)]
     fn evaluate(&self, condition: &Condition) -> bool {
         match condition {
             Condition::All(parts) => parts.iter().all(|part| self.satisfy(part)),
@@ -78,7 +79,7 @@ impl<L: Links> Facts<'_, L> {
                 Aspect::Count => self.count_of(term) > 0,
                 Aspect::Gap => self.gap_of(term).is_some(),
             },
-            Condition::Compare(term, operator, operand) => self.compare(term, *operator, operand).unwrap_or(false),
+            Condition::Compare(term, operator, operand) => self.compare(term, *operator, operand) == Some(true),
             Condition::Precedes(first, second) => {
                 let found = self.links.nearest(*first).zip(self.links.nearest(*second));
                 found.is_some_and(|(first, second)| first.order < second.order)
@@ -103,21 +104,19 @@ impl<L: Links> Facts<'_, L> {
         match term.aspect {
             Aspect::Count => Some(numbers(self.count_of(term).cast_signed(), operator, operand.number?)),
             Aspect::Gap => Some(numbers(self.gap_of(term)?.abs(), operator, operand.number?.saturating_mul(SECOND))),
-            Aspect::Named(key) => {
-                let fields = self.fields_of(term)?;
-                let field = fields.get(key)?;
-                match fields.plain_of(field) {
-                    _ if matches!(field.value, Value::OneOf(_)) => None,
-                    Plain::Number(number) => Some(coded(field, number, operator, operand)),
-                    Plain::Text(text) => match operator {
-                        Operator::Equal => Some(is_word(text, operand.text)),
-                        Operator::Unequal => Some(!is_word(text, operand.text)),
-                        Operator::Has => Some(text.contains(operand.text)),
-                        _ => None,
-                    },
-                }
-            }
+            Aspect::Named(key) => Some(compare_field(self.fields_of(term)?, key, operator, operand)),
         }
+    }
+}
+
+#[inline(always)]
+fn compare_field(fields: Fields, key: Key, operator: Operator, operand: &Operand) -> bool {
+    let Some(field) = fields.get(key) else { return false };
+    match field.value {
+        Value::Number(number) | Value::Unplaced(number) => coded(field, number, operator, operand),
+        Value::Phrase(phrase) => texts(phrase, operator, operand.text),
+        Value::Text | Value::Ambiguous(_) => texts(field.raw.of(fields.text), operator, operand.text),
+        Value::OneOf(_) => false,
     }
 }
 
@@ -146,6 +145,13 @@ fn numbers(left: i64, operator: Operator, right: i64) -> bool {
     }
 }
 
-fn is_word(text: &str, word: &str) -> bool {
-    same_bytes(text.as_bytes(), word.as_bytes()) || text.eq_ignore_ascii_case(word)
+#[inline(always)]
+fn texts(left: &str, operator: Operator, right: &str) -> bool {
+    let is_same = left.len() == right.len()
+        && (same_bytes(left.as_bytes(), right.as_bytes()) || left.eq_ignore_ascii_case(right));
+    match operator {
+        Operator::Equal => is_same,
+        Operator::Unequal => !is_same,
+        _ => operator == Operator::Has && left.contains(right),
+    }
 }

@@ -48,8 +48,8 @@ impl<'a> Described<'a> {
                 (None, space) => spell_number(space, number),
             },
             // A wrapped line leaves its break inside the text.
-            Value::Text | Value::Ambiguous { .. } => self.raw().replace('\n', " "),
-            Value::Phrase(phrase) => phrase.to_owned(),
+            Value::Text | Value::Ambiguous(_) => self.raw().replace('\n', " "),
+            Value::Phrase(&phrase) => phrase.to_owned(),
             Value::OneOf(names) => spell_list(names.0, "or"),
             Value::Unplaced(number) => number.to_string(),
         }
@@ -74,8 +74,9 @@ impl<'a> Described<'a> {
         let name = |space: SpaceId, number| self.tables.space(space).code(number).map(|code| code.name);
         match self.field.value {
             Value::OneOf(names) => names.to_vec(),
-            Value::Ambiguous { decimal, hex } => {
-                [decimal, hex].iter().filter_map(|&number| name(self.field.space?, number)).collect()
+            Value::Ambiguous(decimal) => {
+                let readings = [Some(decimal), self.field.as_hex(&self.event.text)];
+                readings.into_iter().filter_map(|number| name(self.field.space?, number?)).collect()
             }
             Value::Unplaced(number) => {
                 let spaces = self.tables.component(self.event.component).candidates.iter();
@@ -99,7 +100,7 @@ impl<'a> Described<'a> {
                 (coded, None) => coded,
             }),
             (View::Coded, Value::Number(_)) if self.code().is_some() => Some(format!("{} ({})", self.words(), number?)),
-            (View::Coded, Value::Ambiguous { .. } | Value::Unplaced(_)) if !candidates.is_empty() => {
+            (View::Coded, Value::Ambiguous(_) | Value::Unplaced(_)) if !candidates.is_empty() => {
                 Some(format!("{} (which may be {})", self.words(), spell_list(&candidates, "or")))
             }
             _ => Some(self.words()),

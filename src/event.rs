@@ -1,6 +1,8 @@
 //! One thing that happened, with every line that tells of it.
 
-use std::sync::Arc;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
 
 use crate::field::{Field, FieldList, Fields, Span};
 use crate::tables::{ComponentId, Key, KindId, SpaceId};
@@ -15,10 +17,10 @@ pub struct Event {
     pub kind: KindId,
     pub component: ComponentId,
     pub scope: ScopeId,
-    pub host: Option<Arc<str>>,
-    pub path: Arc<str>,
+    pub host: Option<Rc<str>>,
+    pub path: Rc<str>,
     /// Where the log was rotated in the middle of it: the index of its first line in the next file, and that path.
-    pub continued: Option<(usize, Arc<str>)>,
+    pub continued: Option<(usize, Rc<str>)>,
     /// Its place among its scope's events.
     pub order: u64,
     /// Changes at a boot, and where the log jumps back in time. Nothing is related across a change.
@@ -28,7 +30,7 @@ pub struct Event {
     pub count: u64,
     pub last: Time,
     /// Each line's number and text.
-    pub lines: Vec<(u64, Span)>,
+    pub lines: SmallVec<[(u64, Span); 5]>,
     pub fields: FieldList,
     pub text: String,
 }
@@ -41,22 +43,19 @@ impl Event {
         self.fields.over(&self.text)
     }
 
-    pub fn path_of_line(&self, index: usize) -> &Arc<str> {
+    pub fn path_of_line(&self, index: usize) -> &Rc<str> {
         self.continued.as_ref().filter(|(from, _)| index >= *from).map_or(&self.path, |(_, path)| path)
     }
 
     /// Sets a field whose text is in none of the event's lines.
     pub fn set_text(&mut self, key: Key, space: Option<SpaceId>, text: &str) {
-        let raw = Span::new(self.text.len()..self.text.len() + text.len());
-        self.text.push_str(text);
+        let raw = Span::append(&mut self.text, text);
         self.set(Field { space, ..Field::text(key, raw) });
     }
 
     /// Replaces the field of that key, if there is one.
+    #[inline]
     pub fn set(&mut self, field: Field) {
-        match self.fields.position(field.key) {
-            Some(position) => self.fields.replace(position, field),
-            None => self.fields.push(field),
-        }
+        self.fields.set(field);
     }
 }

@@ -23,6 +23,13 @@ impl Span {
         Span::new(start..start + part.len())
     }
 
+    /// Adds `part` to the end of `whole`, and tells where it lies there.
+    #[inline]
+    pub fn append(whole: &mut String, part: &str) -> Self {
+        whole.push_str(part);
+        Span::new(whole.len() - part.len()..whole.len())
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -55,14 +62,12 @@ pub enum Value {
     Number(i64),
     /// The raw text itself.
     Text,
-    Phrase(Str),
+    /// Behind a second reference, which makes every field a fifth smaller.
+    Phrase(&'static Str),
     /// One of these, and the log does not say which.
     OneOf(&'static List<Str>),
-    /// Digits that one release prints in decimal and another in hex.
-    Ambiguous {
-        decimal: i64,
-        hex: i64,
-    },
+    /// Digits that one release prints in decimal and another in hex, as they read in decimal.
+    Ambiguous(i64),
     /// A code whose space is not known.
     Unplaced(i64),
 }
@@ -72,12 +77,26 @@ impl Field {
         Field { key, space: None, raw, value: Value::Text }
     }
 
-    pub fn phrase(key: Key, phrase: Str) -> Self {
+    pub fn phrase(key: Key, phrase: &'static Str) -> Self {
         Field { key, space: None, raw: Span::default(), value: Value::Phrase(phrase) }
     }
 
     pub fn number(&self) -> Option<i64> {
         if let Value::Number(number) = self.value { Some(number) } else { None }
+    }
+
+    /// Its value, where that needs none of the owner's text.
+    pub fn constant(&self) -> Option<Plain<'static>> {
+        if let Value::Phrase(phrase) = self.value {
+            Some(Plain::Text(phrase))
+        } else {
+            self.number().map(Plain::Number)
+        }
+    }
+
+    /// What its digits are as hex, for a value that is ambiguous.
+    pub fn as_hex(&self, text: &str) -> Option<i64> {
+        u64::from_str_radix(self.raw.of(text), 16).ok().map(u64::cast_signed)
     }
 
     pub fn shifted(self, by: usize) -> Self {
@@ -103,8 +122,10 @@ pub enum Plain<'a> {
     Text(&'a str),
 }
 
-/// For each key modulo its length, one more than the place of the first field with such a key, or 0.
-type Slots = [u8; 128];
+/// For each key modulo its length: 0, one more than the place of the first field with such a key, or `SHARED`.
+type Slots = [u8; 256];
+/// Fields of different keys have the slot, or the place is too large for it.
+const SHARED: u8 = u8::MAX;
 
 /// An event's fields, indexed by key, since the rules look up dozens for each event.
 #[derive(Clone, Debug)]
@@ -118,26 +139,82 @@ impl FieldList {
         FieldList { list: Vec::with_capacity(capacity), slots: [0; _] }
     }
 
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.slots = [0; _];
+    }
+
+    #[inline]
     pub fn push(&mut self, field: Field) {
         self.list.push(field);
-        let slot = &mut self.slots[usize::from(field.key.0) % size_of::<Slots>()];
-        if *slot == 0 {
-            *slot = u8::try_from(self.list.len()).unwrap_or(u8::MAX);
+        index(&mut self.slots, &self.list, self.list.len() - 1);
+    }
+
+    pub fn extend_from_slice(&mut self, fields: &[Field]) {
+        let first = self.list.len();
+        self.list.extend_from_slice(fields);
+        (first..self.list.len()).for_each(|position| index(&mut self.slots, &self.list, position));
+    }
+
+    /// Adds a later line's fields. Where both have a field the earlier stands, unless it is in doubt or among `each`.
+    pub fn merge(&mut self, later: &[Field], shift: usize, each: &[Key]) {
+        let earlier = self.list.len();
+        for field in later {
+            match self.position(field.key).filter(|&position| position < earlier) {
+                Some(position) if matches!(self.list[position].value, Value::OneOf(_)) => {
+                    self.list[position] = field.shifted(shift);
+                }
+                Some(_) if !each.contains(&field.key) => {}
+                _ => self.push(field.shifted(shift)),
+            }
         }
     }
 
-    pub fn position(&self, key: Key) -> Option<usize> {
-        self.over("").position(key)
+    #[inline]
+    fn position(&self, key: Key) -> Option<usize> {
+        match self.slots[slot_of(key)] {
+            SHARED => self.list.iter().position(|field| field.key == key),
+            slot => usize::from(slot).checked_sub(1).filter(|&first| self.list[first].key == key),
+        }
     }
 
-    /// The new field must have the old one's key.
-    pub fn replace(&mut self, position: usize, field: Field) {
-        debug_assert_eq!(self.list[position].key, field.key);
-        self.list[position] = field;
+    /// Replaces the field of that key, if there is one.
+    #[inline]
+    pub fn set(&mut self, field: Field) {
+        match self.position(field.key) {
+            Some(position) => self.list[position] = field,
+            None => self.push(field),
+        }
+    }
+
+    /// The keys must stay as they are.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Field> {
+        self.list.iter_mut()
     }
 
     pub fn over<'a>(&'a self, text: &'a str) -> Fields<'a> {
         Fields { list: &self.list, text, slots: Some(&self.slots) }
+    }
+}
+
+#[inline(always)]
+fn index(slots: &mut Slots, list: &[Field], position: usize) {
+    let key = list[position].key;
+    let slot = &mut slots[slot_of(key)];
+    match *slot {
+        0 => *slot = u8::try_from(position + 1).unwrap_or(SHARED),
+        first if first != SHARED && list[usize::from(first) - 1].key == key => {}
+        _ => *slot = SHARED,
+    }
+}
+
+fn slot_of(key: Key) -> usize {
+    usize::from(key.0) % size_of::<Slots>()
+}
+
+impl Default for FieldList {
+    fn default() -> Self {
+        FieldList::with_capacity(0)
     }
 }
 
@@ -161,20 +238,12 @@ impl<'a> Fields<'a> {
         Fields { list, text, slots: None }
     }
 
-    #[inline]
-    fn position(&self, key: Key) -> Option<usize> {
-        if let Some(slots) = self.slots {
-            let first = usize::from(slots[usize::from(key.0) % size_of::<Slots>()]).checked_sub(1)?;
-            if self.list[first].key == key {
-                return Some(first);
-            }
-        }
-        self.list.iter().position(|field| field.key == key)
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: Key) -> Option<&'a Field> {
-        self.list.get(self.position(key)?)
+        match self.slots.map_or(SHARED, |slots| slots[slot_of(key)]) {
+            SHARED => self.list.iter().find(|field| field.key == key),
+            slot => self.list.get(usize::from(slot).wrapping_sub(1)).filter(|field| field.key == key),
+        }
     }
 
     pub fn number(&self, key: Key) -> Option<i64> {
@@ -185,6 +254,7 @@ impl<'a> Fields<'a> {
         if let Plain::Text(text) = self.plain(key)? { Some(text) } else { None }
     }
 
+    #[inline]
     pub fn plain(&self, key: Key) -> Option<Plain<'a>> {
         self.get(key).map(|field| self.plain_of(field))
     }
@@ -193,7 +263,7 @@ impl<'a> Fields<'a> {
     pub fn plain_of(&self, field: &Field) -> Plain<'a> {
         match field.value {
             Value::Number(number) | Value::Unplaced(number) => Plain::Number(number),
-            Value::Text | Value::Ambiguous { .. } => Plain::Text(field.raw.of(self.text)),
+            Value::Text | Value::Ambiguous(_) => Plain::Text(field.raw.of(self.text)),
             Value::Phrase(phrase) => Plain::Text(phrase),
             Value::OneOf(names) => Plain::Text(names.first().copied().unwrap_or_default()),
         }
@@ -201,16 +271,21 @@ impl<'a> Fields<'a> {
 
     /// Whether none of `keys` has one value here and another there. A missing or doubtful field contradicts nothing.
     pub fn agree(&self, other: &Fields, keys: &[Key]) -> bool {
-        let sure = |field: &&Field| !matches!(field.value, Value::OneOf(_) | Value::Ambiguous { .. });
-        keys.iter().all(|&key| {
-            let Some(ours) = self.get(key).filter(sure) else { return true };
-            other.get(key).filter(sure).is_none_or(|theirs| match (ours.value, theirs.value) {
+        for &key in keys {
+            let Some(ours) = self.get(key) else { continue };
+            let Some(theirs) = other.get(key) else { continue };
+            let agree = match (ours.value, theirs.value) {
                 (Value::Number(ours), Value::Number(theirs)) => ours == theirs,
                 (Value::Text, Value::Text) => {
                     same_bytes(&self.text.as_bytes()[ours.raw.range()], &other.text.as_bytes()[theirs.raw.range()])
                 }
+                (Value::OneOf(_) | Value::Ambiguous(_), _) | (_, Value::OneOf(_) | Value::Ambiguous(_)) => true,
                 _ => self.plain_of(ours) == other.plain_of(theirs),
-            })
-        })
+            };
+            if !agree {
+                return false;
+            }
+        }
+        true
     }
 }

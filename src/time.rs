@@ -55,9 +55,39 @@ pub struct Time {
     pub turns: i32,
 }
 
-impl Time {
-    /// Microseconds from `self` to `later`, if the two have a clock in common.
+/// A time as a plain count, which gives most distances by a subtraction.
+#[derive(Clone, Copy)]
+pub struct Tick {
+    /// Names the boot or the day that `micros` counts from. 0 is none.
+    origin: u64,
+    micros: i64,
+}
+
+impl Tick {
+    /// `None` where only `Time::until` can tell.
     #[inline]
+    pub fn until(self, later: Tick) -> Option<i64> {
+        (self.origin == later.origin && self.origin != 0).then(|| later.micros - self.micros)
+    }
+}
+
+impl Time {
+    #[inline]
+    pub fn tick(&self) -> Tick {
+        match (self.uptime, self.wall) {
+            (Some(micros), _) => Tick { origin: u64::from(self.boot) << 1 | 1, micros },
+            (None, Some(wall @ Wall { offset: None, known: Known::Everything | Known::AllButYear, .. })) => {
+                let day = (wall.at.year().cast_unsigned() << 9 | wall.at.ordinal()) << 1;
+                Tick {
+                    origin: u64::from(self.turns.cast_unsigned()) << 32 | u64::from(day),
+                    micros: wall.micros_of_day(),
+                }
+            }
+            _ => Tick { origin: 0, micros: 0 },
+        }
+    }
+
+    /// Microseconds from `self` to `later`, if the two have a clock in common.
     pub fn until(&self, later: &Time) -> Option<i64> {
         match (self.uptime, later.uptime) {
             (Some(from), Some(to)) if self.boot == later.boot => Some(to - from),
@@ -97,7 +127,7 @@ impl Wall {
     }
 
     fn micros_of_day(&self) -> i64 {
-        i64::from(self.at.num_seconds_from_midnight()) * SECOND + i64::from(self.at.nanosecond() / 1000)
+        i64::from(self.at.time().num_seconds_from_midnight()) * SECOND + i64::from(self.at.nanosecond() / 1000)
     }
 
     fn day_of_year(&self, leap: bool) -> i32 {

@@ -3,41 +3,55 @@
 use crate::condition::holds;
 use crate::event::Event;
 use crate::field::{Field, Value};
-use crate::tables::{Tables, Take, key, space};
+use crate::tables::{Gate, Tables, Take, key};
 
 pub fn complete(tables: &Tables, event: &mut Event) {
     settle_radix(event);
     mark_expected(tables, event);
+    // Derivations in a row mostly ask about the same field.
+    let mut asked = None;
     for derivation in tables.kind(event.kind).derivations.iter() {
+        if let Some(gate) = derivation.gate {
+            let (_, bits) = match asked {
+                Some(known @ (key, _)) if key == gate.key => known,
+                _ => *asked.insert((gate.key, gate_bits(event.fields().get(gate.key)))),
+            };
+            if bits & gate.numbers == 0 {
+                continue;
+            }
+        }
         if holds(&derivation.when, event.fields()) {
             derivation.takes.iter().for_each(|take| apply(take, event));
             derivation.constants.iter().for_each(|constant| event.set(constant.into()));
+            asked = None;
         }
     }
 }
 
+/// A missing field passes no gate, and one that is no number passes all.
+fn gate_bits(field: Option<&Field>) -> u64 {
+    field.map_or(0, |field| field.number().map_or(u64::MAX, Gate::bit_of))
+}
+
 /// `h_ret=15` can be read once some other line has shown which radix this driver prints.
 fn settle_radix(event: &mut Event) {
-    for position in 0..event.fields.len() {
-        let field = event.fields[position];
-        if let Value::Ambiguous { decimal, hex } = field.value
-            && let Some(radix) = event.fields().string(key::_RADIX)
-        {
-            let value = Value::Number(if radix == "hex" { hex } else { decimal });
-            event.fields.replace(position, Field { value, ..field });
+    let Some(is_hex) = event.fields().string(key::_RADIX).map(|radix| radix == "hex") else { return };
+    for field in event.fields.iter_mut() {
+        if let Value::Ambiguous(decimal) = field.value {
+            field.value =
+                if is_hex { field.as_hex(&event.text) } else { Some(decimal) }.map_or(field.value, Value::Number);
         }
     }
 }
 
 fn mark_expected(tables: &Tables, event: &mut Event) {
     let fields = event.fields();
-    let is_expected = || {
-        let call = tables.call(fields.number(key::CALL)?).filter(|call| !call.expected.is_empty())?;
-        let status = tables.space(space::HCALL_STATUS).code(fields.number(key::STATUS)?)?;
-        Some(call.expected.contains(&status.name))
-    };
-    if is_expected() == Some(true) {
-        event.set(Field::phrase(key::_EXPECTED, "yes"));
+    if fields
+        .number(key::CALL)
+        .zip(fields.number(key::STATUS))
+        .is_some_and(|(call, status)| tables.expects(call, status))
+    {
+        event.set(Field::phrase(key::_EXPECTED, &"yes"));
     }
 }
 

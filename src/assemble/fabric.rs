@@ -25,9 +25,9 @@ fn read_group(event: &mut Event) {
     }
     let Some(address) = event.fields().string(key::MGID).and_then(|text| text.parse::<Ipv6Addr>().ok()) else { return };
     let (sort, pkey) = match address.segments() {
-        [_, 0x401b, pkey, 0, 0, 0, 0xffff, 0xffff] => ("broadcast", pkey),
-        [_, 0x401b, pkey, ..] => ("IPv4", pkey),
-        [_, 0x601b, pkey, ..] => ("IPv6", pkey),
+        [_, 0x401b, pkey, 0, 0, 0, 0xffff, 0xffff] => (&"broadcast", pkey),
+        [_, 0x401b, pkey, ..] => (&"IPv4", pkey),
+        [_, 0x601b, pkey, ..] => (&"IPv6", pkey),
         _ => return,
     };
     event.set(Field::phrase(key::GROUP_TYPE, sort));

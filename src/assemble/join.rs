@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::Open;
 use crate::event::{Event, ScopeId};
-use crate::field::{Fields, Span, Value};
+use crate::field::{Fields, Span};
 use crate::tables::{Sequence, Step, Tables};
 use crate::time::{SECOND, Time};
 
@@ -47,31 +47,21 @@ impl Newcomer<'_> {
     }
 
     fn continues(&self, open: &Open, sequence: &Sequence) -> bool {
-        let in_order = open
-            .step
-            .is_some_and(|last| last.number < self.step.number || (last.number == self.step.number && self.step.again));
         let window = i64::from(sequence.within) * SECOND + self.time.slack().max(open.event.time.slack());
-        in_order
+        open.step.is_some_and(|last| self.step.follows(last))
             && open.event.lines.len() < Event::MOST_LINES
             && open.event.time.until(&self.time).is_none_or(|gap| gap.abs() <= window)
             && open.event.fields().agree(&self.fields, &sequence.agree)
     }
 }
 
-/// Adds a record's lines and fields. Where both have a field, the earlier line's stands unless it was in doubt.
-/// `joined` is the sequence, if the event has lines already.
+/// Adds a record's lines and fields. `joined` is the sequence, if the event has lines already.
 pub fn append(event: &mut Event, fields: Fields, lines: &[(u64, Span)], first_line: u64, joined: Option<&Sequence>) {
     let shift = event.text.len();
     event.text.push_str(fields.text);
     event.lines.extend(lines.iter().map(|&(number, raw)| (first_line + number, raw.shifted(shift))));
-    let earlier = if joined.is_some() { event.fields.len() } else { 0 };
-    for field in fields.list.iter().map(|field| field.shifted(shift)) {
-        match event.fields.position(field.key).filter(|&position| position < earlier) {
-            Some(position) if matches!(event.fields[position].value, Value::OneOf(_)) => {
-                event.fields.replace(position, field)
-            }
-            Some(_) if joined.is_some_and(|sequence| !sequence.each.contains(&field.key)) => {}
-            _ => event.fields.push(field),
-        }
+    match joined {
+        Some(sequence) => event.fields.merge(fields.list, shift, &sequence.each),
+        None => event.fields.extend_from_slice(fields.list),
     }
 }

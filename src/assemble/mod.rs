@@ -8,7 +8,9 @@ mod join;
 mod scope;
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
 
 use crate::event::Event;
 use crate::field::{FieldList, Fields};
@@ -18,15 +20,17 @@ use scope::Scopes;
 
 /// An event is complete once this many records have passed without adding to it.
 const PATIENCE: u64 = 256;
+/// What this many records hold fits in the nearest cache.
+const FETCHED_AT_ONCE: usize = 16;
 
 /// The input being read.
 #[derive(Clone, Default)]
 pub struct Place {
-    pub path: Arc<str>,
+    pub path: Rc<str>,
     /// Lines that name no host share a scope when their inputs have the same history.
-    pub history: Arc<str>,
+    pub history: Rc<str>,
     /// The host of lines that name none.
-    pub host: Option<Arc<str>>,
+    pub host: Option<Rc<str>>,
     /// Lines that name `host` in short or in full, or that name `localhost`, are that host's too.
     pub owns_aliases: bool,
 }
@@ -46,7 +50,7 @@ pub struct Assembler {
 /// An event that more lines may join.
 #[derive(Clone)]
 struct Open {
-    event: Event,
+    event: Rc<Event>,
     thread: u64,
     step: Option<Step>,
     /// The value of `records_seen` at its latest line.
@@ -75,21 +79,46 @@ impl Assembler {
     }
 
     /// Takes the input's next batch, and hands over the events that are now complete.
-    pub fn push(&mut self, batch: &Batch, emit: &mut impl FnMut(Event)) {
-        for record in &batch.records {
-            if record.extent.start >= self.read_to {
-                self.read_to = record.extent.end;
-                self.records_seen += 1;
-                self.add(batch, record);
-            }
-            while let Some(open) = self.open.pop_front_if(|open| open.touched + PATIENCE < self.records_seen) {
-                emit(self.complete(open.event));
-            }
+    pub fn push(&mut self, batch: &Batch, emit: &mut impl FnMut(Rc<Event>)) {
+        let mut rest = &batch.records[..];
+        while !rest.is_empty() {
+            // Up to the next record that may reach back, no event has anything to wait for.
+            let length = 1 + rest[1..].iter().take_while(|record| !self.may_reach_back(record)).count();
+            let (stretch, after) = rest.split_at(length);
+            self.push_stretch(batch, stretch, emit);
+            rest = after;
         }
         self.lines_before += batch.newlines;
     }
 
-    pub fn flush(&mut self, emit: &mut impl FnMut(Event)) {
+    /// Only the first of `records` may bear on an earlier event. So an event is complete at once, and still in the
+    /// processor's cache, if its patience will have run out by their end.
+    fn push_stretch(&mut self, batch: &Batch, records: &[Record], emit: &mut impl FnMut(Rc<Event>)) {
+        let is_new = |record: &&Record| record.extent.start >= self.read_to;
+        let horizon = self.records_seen + records.iter().filter(is_new).map(Record::messages).sum::<u64>();
+        for records in records.chunks(FETCHED_AT_ONCE) {
+            batch.fetch(records);
+            for record in records {
+                if record.extent.start >= self.read_to {
+                    self.read_to = record.extent.end;
+                    self.records_seen += record.messages();
+                    self.add(batch, record);
+                }
+                while let Some(open) = self.open.pop_front_if(|open| open.touched + PATIENCE < horizon) {
+                    emit(self.complete(open.event));
+                }
+            }
+        }
+    }
+
+    fn may_reach_back(&self, record: &Record) -> bool {
+        record.message.map(|id| self.tables.message(id)).is_some_and(|message| {
+            message.step.is_some_and(|step| !step.opens)
+                || matches!(message.kind, kind::REPEAT | kind::MAD | kind::MADEYE)
+        })
+    }
+
+    pub fn flush(&mut self, emit: &mut impl FnMut(Rc<Event>)) {
         while let Some(open) = self.open.pop_front() {
             emit(self.complete(open.event));
         }
@@ -100,7 +129,7 @@ impl Assembler {
         let message = record.message.map(|id| self.tables.message(id));
         let kind = message.map_or(kind::UNKNOWN, |message| message.kind);
         if kind == kind::HEADING {
-            self.place.host = fields.string(key::HOST).map(Arc::from).or(self.place.host.take());
+            self.place.host = fields.string(key::HOST).map(Rc::from).or(self.place.host.take());
             return;
         }
         let fabric = self.tables.component(record.component).fabric;
@@ -128,7 +157,7 @@ impl Assembler {
             state.events += 1;
             // Room for a whole failure, so that joining its lines does not reallocate, in sizes that malloc serves fastest.
             let room = if step.is_some() { 6 } else { 1 };
-            let event = Event {
+            let event = Rc::new(Event {
                 kind,
                 component: record.component,
                 scope,
@@ -140,26 +169,27 @@ impl Assembler {
                 time,
                 count: record.count.into(),
                 last: time,
-                lines: Vec::with_capacity(room),
-                fields: FieldList::with_capacity(4 * room + 1),
+                lines: SmallVec::new(),
+                fields: FieldList::with_capacity(5 * room + 2),
                 text: String::with_capacity(fields.text.len().max(168 * room)),
-            };
+            });
             self.open.push_back(Open { event, thread: 0, step, touched: 0, extent: 0..0 });
             self.open.len() - 1
         });
         let open = &mut self.open[index];
-        if !Arc::ptr_eq(&open.event.path, &self.place.path) && open.event.continued.is_none() {
-            open.event.continued = Some((open.event.lines.len(), self.place.path.clone()));
+        let event = Rc::make_mut(&mut open.event);
+        if !Rc::ptr_eq(&event.path, &self.place.path) && event.continued.is_none() {
+            event.continued = Some((event.lines.len(), self.place.path.clone()));
         }
-        (open.thread, open.step) = (record.thread, step);
+        (open.thread, open.step) = (record.thread, record.joined_up_to.or(step));
         (open.touched, open.extent) = (self.records_seen, record.extent.clone());
         let sequence = joined.and(step).map(|step| self.tables.sequence(step.sequence));
-        join::append(&mut open.event, fields, batch.lines_of(record), self.lines_before + 1, sequence);
+        join::append(event, fields, batch.lines_of(record), self.lines_before + 1, sequence);
         // The fabric's scope has no host, but a listing of ports is of little use without one.
         if let Some(host) = Some(host).filter(|host| !host.is_empty()).or(self.place.host.as_deref())
             && kind == kind::IB_PORT
         {
-            open.event.set_text(key::HOST, None, host);
+            event.set_text(key::HOST, None, host);
         }
         if matches!(kind, kind::MAD | kind::MADEYE) {
             datagram::relate(self.tables, &mut self.open);
@@ -170,16 +200,18 @@ impl Assembler {
     fn repeat(&mut self, record: &Record, fields: Fields, time: crate::time::Time) {
         let repeated = |open: &&mut Open| record.repeated.is_some_and(|start| open.extent.contains(&start));
         if let Some(open) = self.open.iter_mut().rev().find(repeated) {
-            open.event.count += fields.number(key::TIMES).map_or(0, i64::unsigned_abs);
-            open.event.last = time;
+            let event = Rc::make_mut(&mut open.event);
+            event.count += fields.number(key::TIMES).map_or(0, i64::unsigned_abs);
+            event.last = time;
             (open.touched, open.extent) = (self.records_seen, record.extent.clone());
         }
     }
 
-    fn complete(&mut self, mut event: Event) -> Event {
-        self.scopes.get(event.scope).share_context(self.tables.component(event.component), &mut event);
-        derive::complete(self.tables, &mut event);
-        fabric::complete(&mut event);
-        event
+    fn complete(&mut self, mut shared: Rc<Event>) -> Rc<Event> {
+        let event = Rc::make_mut(&mut shared);
+        self.scopes.get(event.scope).share_context(self.tables.component(event.component), event);
+        derive::complete(self.tables, event);
+        fabric::complete(event);
+        shared
     }
 }

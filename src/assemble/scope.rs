@@ -1,11 +1,13 @@
 //! What is known of each host while its log goes by: its boots, its year and its context.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use chrono::{Datelike, TimeDelta};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Place;
+use crate::byte_set::same_bytes;
 use crate::event::{Event, ScopeId};
 use crate::field::{Field, Span, Value};
 use crate::tables::{Component, ComponentId};
@@ -19,8 +21,8 @@ const CLOCK_JITTER: i64 = 2 * 3600 * SECOND;
 #[derive(Clone, Default)]
 pub struct Scopes {
     all: Vec<Scope>,
-    by_host: FxHashMap<Arc<str>, ScopeId>,
-    by_history: FxHashMap<Arc<str>, ScopeId>,
+    by_host: FxHashMap<Rc<str>, ScopeId>,
+    by_history: FxHashMap<Rc<str>, ScopeId>,
     fabric: Option<ScopeId>,
     /// The host that the input being read last spoke of.
     latest: Option<ScopeId>,
@@ -28,14 +30,14 @@ pub struct Scopes {
 
 #[derive(Clone, Default)]
 pub struct Scope {
-    pub host: Option<Arc<str>>,
+    pub host: Option<Rc<str>>,
     pub events: u64,
     pub epoch: u32,
     /// The latest of each part of the time.
     clock: Time,
     /// A marker has announced the boot whose banner is still to come.
     announced: bool,
-    context: Vec<Remembered>,
+    context: SmallVec<[Remembered; 2]>,
     context_epoch: u32,
 }
 
@@ -43,6 +45,7 @@ pub struct Scope {
 struct Remembered {
     component: ComponentId,
     field: Field,
+    /// Empty unless the value is text.
     text: String,
 }
 
@@ -64,9 +67,7 @@ impl Scopes {
             return *self.fabric.get_or_insert_with(|| create(&mut self.all, None));
         }
         let host = Some(host).filter(|host| !host.is_empty() && !place.has_alias(host)).or(place.host.as_deref());
-        if let Some(latest) =
-            self.latest.filter(|&id| host.is_some() && self.all[id.0 as usize].host.as_deref() == host)
-        {
+        if let Some(latest) = self.latest.filter(|&id| self.all[id.0 as usize].is_named(host)) {
             return latest;
         }
         let mut create = |host| create(&mut self.all, host);
@@ -75,7 +76,7 @@ impl Scopes {
             None => (&mut self.by_history, if origin.is_empty() { &place.history } else { origin }),
         };
         let id = known.get(name).copied().unwrap_or_else(|| {
-            let name = Arc::<str>::from(name);
+            let name = Rc::<str>::from(name);
             *known.entry(name.clone()).or_insert(create(host.is_some().then_some(name)))
         });
         *self.latest.insert(id)
@@ -100,6 +101,10 @@ impl Place {
 }
 
 impl Scope {
+    fn is_named(&self, name: Option<&str>) -> bool {
+        self.host.as_ref().zip(name).is_some_and(|(own, name)| same_bytes(own.as_bytes(), name.as_bytes()))
+    }
+
     fn boot(&mut self) {
         self.epoch += 1;
         self.clock.boot += 1;
@@ -149,23 +154,17 @@ impl Scope {
             let known =
                 self.context.iter_mut().find(|known| (known.component, known.field.key) == (event.component, key));
             match (event.fields().get(key).copied(), known) {
-                (Some(field), Some(known)) => {
-                    known.field = field;
-                    field.raw.of(&event.text).clone_into(&mut known.text);
-                }
-                (Some(field), None) => {
-                    self.context.push(Remembered {
-                        component: event.component,
-                        field,
-                        text: field.raw.of(&event.text).to_owned(),
-                    });
+                (Some(field), known) => {
+                    let text = if matches!(field.value, Value::Text) { field.raw.of(&event.text) } else { "" };
+                    let latest = Remembered { component: event.component, field, text: text.to_owned() };
+                    match known {
+                        Some(known) => *known = latest,
+                        None => self.context.push(latest),
+                    }
                 }
                 (None, Some(known)) => {
-                    let start = event.text.len();
-                    if matches!(known.field.value, Value::Text) {
-                        event.text.push_str(&known.text);
-                    }
-                    event.fields.push(Field { raw: Span::new(start..event.text.len()), ..known.field });
+                    let raw = Span::append(&mut event.text, &known.text);
+                    event.fields.push(Field { raw, ..known.field });
                 }
                 (None, None) => {}
             }

@@ -1,10 +1,12 @@
 //! One event, the rules that might claim it, and what their links have found.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
 
 use super::memory::Memory;
-use super::window::{Moment, Window};
+use super::window::{Distance, Moment, Window};
 use crate::condition::{Facts, Links, Nearest, holds};
 use crate::event::Event;
 use crate::tables::{KindId, Link, Rule, RuleId, Side, Tables};
@@ -15,14 +17,12 @@ const MOST_HITS: usize = 16;
 
 #[derive(Clone)]
 pub struct Case {
-    pub event: Arc<Event>,
+    pub event: Rc<Event>,
     pub count: u64,
     pub last: Moment,
-    pub candidates: Vec<Candidate>,
-    /// How far ahead the candidates still look.
-    reach: Option<Window>,
-    /// The `bit_of` each kind that they look for.
-    awaited: u128,
+    pub candidates: SmallVec<[Candidate; 1]>,
+    /// Each kind that the candidates still look for, and how far ahead.
+    awaited: SmallVec<[(KindId, Window); 3]>,
 }
 
 #[derive(Clone)]
@@ -38,23 +38,23 @@ pub struct Candidate {
 #[derive(Clone, Default)]
 pub struct Hits {
     /// Nearest first.
-    pub events: Vec<Arc<Event>>,
+    pub events: SmallVec<[Rc<Event>; 2]>,
     pub count: u64,
     gap: Option<i64>,
 }
 
 impl Case {
     /// `None` if no rule is about such an event.
-    pub fn open(tables: &Tables, event: &Arc<Event>, memory: &Memory) -> Option<Case> {
-        let mut candidates = Vec::new();
+    pub fn open(tables: &Tables, event: &Rc<Event>, now: &Moment, memory: &Memory) -> Option<Case> {
+        let mut candidates = SmallVec::new();
         for &id in tables.kind(event.kind).rules.iter() {
             let rule = tables.rule(id);
             if !holds(&rule.when, event.fields()) {
                 continue;
             }
-            let hits = rule.links.iter().map(|link| look_back(link, event, memory)).collect();
+            let hits = rule.links.iter().map(|link| look_back(link, event, now, memory)).collect();
             let candidate = Candidate { id, rule, hits, ended: false };
-            let settled = !rule.links.iter().any(is_forward);
+            let settled = !(0..rule.links.len()).any(|index| candidate.wants_later(index));
             let claims = settled && candidate.facts(event, event.count).satisfy(&rule.needs);
             if claims || !settled {
                 candidates.push(candidate);
@@ -69,56 +69,65 @@ impl Case {
         let mut case = Case {
             event: event.clone(),
             count: event.count,
-            last: Moment::of(event),
+            last: Moment::last_of(event),
             candidates,
-            reach: None,
-            awaited: 0,
+            awaited: SmallVec::new(),
         };
-        case.update_reach();
+        case.update_awaited();
         Some(case)
     }
 
-    fn update_reach(&mut self) {
-        (self.reach, self.awaited) = (None, 0);
-        for candidate in self.candidates.iter().filter(|candidate| !candidate.ended) {
-            for (link, _) in
-                candidate.rule.links.iter().zip(&candidate.hits).filter(|(link, hits)| hits.wants_later(link))
+    fn update_awaited(&mut self) {
+        self.awaited.clear();
+        for candidate in &self.candidates {
+            for (_, link) in candidate.rule.links.iter().enumerate().filter(|&(index, _)| candidate.wants_later(index))
             {
-                let Window { seconds, events } = self.reach.unwrap_or_default();
-                self.reach = Some(Window { seconds: seconds.max(link.within), events: events.max(link.events) });
-                self.awaited |= link.on.iter().fold(0, |bits, &kind| bits | bit_of(kind));
+                for &kind in link.on.iter() {
+                    match self.awaited.iter_mut().find(|(known, _)| *known == kind) {
+                        Some((_, window)) => *window = window.or(link.into()),
+                        None => self.awaited.push((kind, link.into())),
+                    }
+                }
             }
         }
     }
 
     pub fn looks_ahead(&self) -> bool {
-        self.reach.is_some()
+        !self.awaited.is_empty()
     }
 
     /// Offers a later event to the links. `None` once the case is over, and otherwise whether a link absorbed it.
-    pub fn observe(&mut self, later: &Arc<Event>) -> Option<bool> {
-        let reach = self.reach?;
-        let distance = self.last.until(later);
-        if !reach.holds(distance) {
-            return None;
+    #[inline]
+    pub fn observe(&mut self, later: &Rc<Event>, now: &Moment) -> Option<bool> {
+        let distance = self.last.until(now);
+        let (mut is_open, mut is_awaited) = (false, false);
+        for &(kind, window) in &self.awaited {
+            is_open |= window.holds(distance);
+            is_awaited |= window.holds(distance) && kind == later.kind;
         }
-        let (mut absorbed, mut found) = (false, false);
-        for candidate in
-            self.candidates.iter_mut().filter(|candidate| self.awaited & bit_of(later.kind) != 0 && !candidate.ended)
-        {
-            for (link, hits) in candidate.rule.links.iter().zip(&mut candidate.hits) {
-                if hits.wants_later(link) && Window::from(link).holds(distance) && finds(link, &self.event, later) {
-                    hits.add(&self.event, later);
-                    absorbed |= link.absorb;
-                    candidate.ended |= link.ends;
-                    found = true;
+        is_open.then(|| is_awaited && self.offer(later, distance))
+    }
+
+    #[inline(never)]
+    fn offer(&mut self, later: &Rc<Event>, distance: Distance) -> bool {
+        let (mut absorbed, mut is_sated) = (false, false);
+        for candidate in self.candidates.iter_mut().filter(|candidate| !candidate.ended) {
+            // A link that ends the wait does so only after the others have seen this event.
+            let mut ends = false;
+            for (index, link) in candidate.rule.links.iter().enumerate() {
+                if candidate.wants_later(index) && Window::from(link).holds(distance) && finds(link, &self.event, later)
+                {
+                    candidate.hits[index].add(&self.event, later);
+                    (absorbed, ends) = (absorbed || link.absorb, ends || link.ends);
+                    is_sated |= link.ends || candidate.has_enough(index);
                 }
             }
+            candidate.ended = ends;
         }
-        if found {
-            self.update_reach();
+        if is_sated {
+            self.update_awaited();
         }
-        Some(absorbed)
+        absorbed
     }
 
     /// Counts `other` into this case if no rule could tell the two apart.
@@ -142,6 +151,19 @@ impl Case {
 }
 
 impl Candidate {
+    #[inline]
+    fn wants_later(&self, index: usize) -> bool {
+        let link = &self.rule.links[index];
+        is_forward(link)
+            && !self.ended
+            && !self.has_enough(index)
+            && !link.until.is_some_and(|other| self.has_enough(other.into()))
+    }
+
+    fn has_enough(&self, index: usize) -> bool {
+        self.hits[index].count >= self.rule.links[index].enough
+    }
+
     pub fn facts<'a>(&'a self, event: &'a Event, count: u64) -> Facts<'a, Self> {
         Facts { fields: event.fields(), count, links: self }
     }
@@ -159,7 +181,7 @@ impl Links for Candidate {
 }
 
 impl Hits {
-    fn among<'a>(nearest_first: impl Iterator<Item = &'a Arc<Event>>, link: &Link, subject: &Event) -> Self {
+    fn among<'a>(nearest_first: impl Iterator<Item = &'a Rc<Event>>, link: &Link, subject: &Event) -> Self {
         let mut hits = Hits::default();
         for other in nearest_first.filter(|other| finds(link, subject, other)) {
             hits.add(subject, other);
@@ -170,11 +192,7 @@ impl Hits {
         hits
     }
 
-    fn wants_later(&self, link: &Link) -> bool {
-        is_forward(link) && self.count < link.enough
-    }
-
-    fn add(&mut self, subject: &Event, found: &Arc<Event>) {
+    fn add(&mut self, subject: &Event, found: &Rc<Event>) {
         if self.events.is_empty() {
             self.gap = subject.time.until(&found.time);
         }
@@ -185,25 +203,24 @@ impl Hits {
     }
 }
 
-fn bit_of(kind: KindId) -> u128 {
-    1 << (u32::from(kind.0) % u128::BITS)
-}
-
 fn is_forward(link: &Link) -> bool {
     matches!(link.side, Side::After | Side::Around)
 }
 
-#[inline]
+#[inline(always)]
 fn finds(link: &Link, subject: &Event, other: &Event) -> bool {
-    link.on.contains(&other.kind)
-        && holds(&link.when, other.fields())
+    link.on.iter().any(|&kind| kind == other.kind) && fits(link, subject, other)
+}
+
+fn fits(link: &Link, subject: &Event, other: &Event) -> bool {
+    holds(&link.when, other.fields())
         && subject.fields().agree(&other.fields(), &link.same)
         && link.differs.is_none_or(|key| subject.fields().plain(key) != other.fields().plain(key))
 }
 
-fn look_back(link: &Link, subject: &Event, memory: &Memory) -> Hits {
+fn look_back(link: &Link, subject: &Event, now: &Moment, memory: &Memory) -> Hits {
     let recent = |kind: &KindId| {
-        let near = memory.recent(*kind).filter(|old| Window::from(link).holds(old.moment.until(subject)));
+        let near = memory.recent(*kind).filter(|old| Window::from(link).holds(old.moment.until(now)));
         near.map(|old| &old.event)
     };
     match (link.side, &*link.on) {

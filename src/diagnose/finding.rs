@@ -1,9 +1,9 @@
 //! Gathers decided cases: one finding for each rule, scope and group, with a count and bounded samples.
 
-use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::case::{Candidate, Case};
 use super::names::Names;
@@ -27,8 +27,17 @@ pub struct Findings {
     /// How many failures were left out past `MOST_FINDINGS`.
     pub overflow: u64,
     pub(super) names: Names,
-    /// The findings of a rule and scope whose groups share a hash, as indexes into `list`.
-    by_identity: FxHashMap<(RuleId, ScopeId, u64), Vec<usize>>,
+    /// Indexes into `list`.
+    by_identity: FxHashMap<Identity, usize>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Identity {
+    rule: RuleId,
+    scope: ScopeId,
+    confidence: Certainty,
+    /// The values of the rule's `group`, spelt out here so that telling two apart fetches no event.
+    group: SmallVec<[u8; 32]>,
 }
 
 #[derive(Clone)]
@@ -38,20 +47,21 @@ pub struct Finding {
     pub count: u64,
     pub last: Time,
     /// The first few events. The prose about related events is that of the first.
-    pub examples: Vec<Arc<Event>>,
+    pub examples: Vec<Rc<Event>>,
     pub(super) candidate: Candidate,
     /// One for each of the rule's sampled fields.
     pub(super) samples: Vec<Sample>,
+    first_order: u64,
     pub last_order: u64,
 }
 
 /// The distinct values of a field, each as an event that has it and a count.
 #[derive(Clone, Default)]
 pub(super) struct Sample {
-    pub values: Vec<(Arc<Event>, u64)>,
+    pub values: SmallVec<[(Rc<Event>, u64); 1]>,
     pub has_more: bool,
-    /// The first value, if it is a number. Most fields never have another, and this saves fetching its event.
-    first: Option<i64>,
+    /// The first value, unless it is the log's text. Most fields never have another, and this saves fetching its event.
+    first: Option<Plain<'static>>,
 }
 
 impl Findings {
@@ -82,26 +92,37 @@ impl Findings {
             *left_out += case.count;
             return;
         }
-        let mut hasher = FxHasher::default();
-        rule.group.iter().for_each(|&key| event.fields().plain(key).hash(&mut hasher));
-        let identity = (candidate.id, event.scope, hasher.finish());
-
-        let is_same = |&&index: &&usize| {
-            let known = &self.list[index];
-            known.confidence == confidence
-                && rule.group.iter().all(|&key| known.first().fields().plain(key) == event.fields().plain(key))
-        };
-        let index = match self.by_identity.get(&identity).and_then(|indexes| indexes.iter().find(is_same)) {
+        let identity = Identity { rule: candidate.id, scope: event.scope, confidence, group: spell_group(rule, event) };
+        let index = match self.by_identity.get(&identity) {
             Some(&index) => index,
             None if self.list.len() == MOST_FINDINGS => return self.overflow += case.count,
             None => {
-                self.by_identity.entry(identity).or_default().push(self.list.len());
+                self.by_identity.insert(identity, self.list.len());
                 self.list.push(Finding::empty(candidate, confidence));
                 self.list.len() - 1
             }
         };
-        self.list[index].add(case);
+        self.list[index].add(case, candidate);
     }
+}
+
+/// Each value starts with a byte that tells its sort, and that no text holds.
+fn spell_group(rule: &Rule, event: &Event) -> SmallVec<[u8; 32]> {
+    let mut group = SmallVec::new();
+    for &key in rule.group.iter() {
+        match event.fields().plain(key) {
+            Some(Plain::Number(number)) => {
+                group.push(0xfd);
+                group.extend_from_slice(&number.to_le_bytes());
+            }
+            Some(Plain::Text(text)) => {
+                group.push(0xfe);
+                group.extend_from_slice(text.as_bytes());
+            }
+            None => group.push(0xff),
+        }
+    }
+    group
 }
 
 impl Finding {
@@ -114,20 +135,28 @@ impl Finding {
             examples: Vec::new(),
             candidate: candidate.clone(),
             samples: vec![Sample::default(); candidate.rule.sampled.len()],
+            first_order: u64::MAX,
             last_order: 0,
         }
     }
 
-    fn add(&mut self, case: &Case) {
+    /// Cases wait for different lengths of time, so they do not come in the order of the log.
+    fn add(&mut self, case: &Case, candidate: &Candidate) {
+        let (event, is_first) = (&case.event, case.event.order < self.first_order);
         self.count += case.count;
-        if case.event.order >= self.last_order {
-            (self.last, self.last_order) = (case.last.time, case.event.order);
+        if is_first {
+            (self.candidate, self.first_order) = (candidate.clone(), event.order);
         }
-        if self.examples.len() < MOST_EXAMPLES {
-            self.examples.push(case.event.clone());
+        let is_last = event.order >= self.last_order;
+        if is_last {
+            (self.last, self.last_order) = (case.last.time, event.order);
+        }
+        if self.examples.len() < MOST_EXAMPLES || !is_last {
+            self.examples.insert(self.examples.partition_point(|known| known.order < event.order), event.clone());
+            self.examples.truncate(MOST_EXAMPLES);
         }
         for (&key, sample) in self.rule.sampled.iter().zip(&mut self.samples) {
-            sample.add(key, &case.event, case.count);
+            if is_first { sample.add_first(key, event, case.count) } else { sample.add(key, event, case.count) }
         }
     }
 
@@ -141,8 +170,7 @@ impl Finding {
             self.examples.push(other.examples[0].clone());
         }
         for ((&key, ours), theirs) in self.rule.sampled.iter().zip(&mut self.samples).zip(&other.samples) {
-            theirs.values.iter().for_each(|(event, count)| ours.add(key, event, *count));
-            ours.has_more |= theirs.has_more;
+            ours.take_in(key, theirs);
         }
     }
 
@@ -151,21 +179,34 @@ impl Finding {
     }
 
     /// The events that the rule's links found around the first.
-    pub fn related(&self) -> impl Iterator<Item = &Arc<Event>> {
+    pub fn related(&self) -> impl Iterator<Item = &Rc<Event>> {
         self.candidate.hits.iter().flat_map(|hits| hits.events.iter().take(MOST_EXAMPLES))
     }
 }
 
 impl Sample {
-    pub fn add(&mut self, key: Key, event: &Arc<Event>, count: u64) {
+    fn add_first(&mut self, key: Key, event: &Rc<Event>, count: u64) {
+        let later = std::mem::take(self);
+        self.add(key, event, count);
+        self.take_in(key, &later);
+    }
+
+    fn take_in(&mut self, key: Key, later: &Sample) {
+        later.values.iter().for_each(|(event, count)| self.add(key, event, *count));
+        self.has_more |= later.has_more;
+    }
+
+    #[inline]
+    pub fn add(&mut self, key: Key, event: &Rc<Event>, count: u64) {
         // Once there are too many values to list, their counts are not told either.
         if self.has_more {
             return;
         }
-        let Some(value) = event.fields().plain(key) else { return };
+        let Some(field) = event.fields().get(key) else { return };
+        let value = event.fields().plain_of(field);
         if self.values.is_empty() {
-            self.first = event.fields().number(key);
-        } else if self.first.is_some_and(|first| value == Plain::Number(first)) {
+            self.first = field.constant();
+        } else if self.first == Some(value) {
             return self.values[0].1 += count;
         }
         match self.values.iter().position(|(known, _)| known.fields().plain(key) == Some(value)) {

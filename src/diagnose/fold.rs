@@ -1,7 +1,7 @@
 //! Makes one finding of those whose routes all pass through the same link.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
@@ -117,14 +117,12 @@ fn during(cause: &Finding, effect: &Finding) -> bool {
 
 /// Gives the rule's prose the fields that tell of the folding.
 fn describe(whole: &mut Finding, start: &str, routes: &FxHashSet<&str>) {
-    let event = Arc::make_mut(&mut whole.examples[0]);
-    let raw = Span::new(event.text.len()..event.text.len() + start.len());
-    event.text.push_str(start);
+    let event = Rc::make_mut(&mut whole.examples[0]);
+    event.set_text(key::COMMON_ROUTE, Some(space::ROUTE), start);
     let count = Value::Number(routes.len() as i64);
-    event.set(Field { space: Some(space::ROUTE), ..Field::text(key::COMMON_ROUTE, raw) });
     event.set(Field { key: key::_ROUTES, space: None, raw: Span::default(), value: count });
     if routes.contains(start) {
-        event.set(Field::phrase(key::_COMMON_ROUTE_FAILS, "yes"));
+        event.set(Field::phrase(key::_COMMON_ROUTE_FAILS, &"yes"));
     }
     for (&key, sample) in whole.rule.sampled.iter().zip(&mut whole.samples) {
         if [key::COMMON_ROUTE, key::_ROUTES].contains(&key) {

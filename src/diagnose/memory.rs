@@ -1,7 +1,7 @@
 //! What a scope keeps of its past for rules to look back on. It is bounded, so memory stays flat.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use super::window::{Moment, Window};
 use crate::event::Event;
@@ -15,13 +15,13 @@ pub struct Memory {
     /// For each kind, so that a flood of one does not push out the others. Oldest first.
     recent: Vec<(KindId, VecDeque<Recalled>)>,
     /// The last thing said of each port, driver and the like, oldest first.
-    pub states: VecDeque<Arc<Event>>,
+    pub states: VecDeque<Rc<Event>>,
 }
 
 /// With a copy of its time, which saves fetching an event only to find it too old.
 #[derive(Clone)]
 pub struct Recalled {
-    pub event: Arc<Event>,
+    pub event: Rc<Event>,
     pub moment: Moment,
 }
 
@@ -31,7 +31,7 @@ impl Memory {
         self.recent.iter().find(|(known, _)| *known == kind).into_iter().flat_map(|(_, events)| events.iter().rev())
     }
 
-    pub fn remember(&mut self, tables: &Tables, event: Arc<Event>) {
+    pub fn remember(&mut self, tables: &Tables, event: Rc<Event>, now: &Moment) {
         let kind = tables.kind(event.kind);
         if !kind.resets.is_empty() {
             self.states.retain(|state| !kind.resets.contains(&state.kind));
@@ -50,12 +50,11 @@ impl Memory {
                 self.recent.len() - 1
             });
             let (recent, window) = (&mut self.recent[place].1, Window { seconds, events: u32::MAX });
-            while recent.len() >= MOST_RECENT
-                || recent.front().is_some_and(|old| !window.holds(old.moment.until(&event)))
+            while recent.len() >= MOST_RECENT || recent.front().is_some_and(|old| !window.holds(old.moment.until(now)))
             {
                 recent.pop_front();
             }
-            recent.push_back(Recalled { moment: Moment::of(&event), event });
+            recent.push_back(Recalled { moment: Moment::last_of(&event), event });
         }
     }
 }

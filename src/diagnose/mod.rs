@@ -11,7 +11,7 @@ mod names;
 mod prose;
 mod window;
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
@@ -22,6 +22,7 @@ use crate::event::Event;
 use crate::tables::Tables;
 use case::Case;
 use memory::Memory;
+use window::Moment;
 
 /// With this many cases waiting in one scope, one that repeats the last is counted into it.
 const CROWDED: usize = 64;
@@ -48,7 +49,7 @@ impl Engine {
     }
 
     /// An event that is not `wanted` gets no diagnosis, but can still explain another.
-    pub fn push(&mut self, event: Arc<Event>, wanted: bool) {
+    pub fn push(&mut self, event: Rc<Event>, wanted: bool) {
         let index = event.scope.0 as usize;
         if self.scopes.len() <= index {
             self.scopes.resize_with(index + 1, Scope::default);
@@ -61,15 +62,15 @@ impl Engine {
             let ended = std::mem::replace(scope, Scope { epoch: event.epoch, ..Scope::default() });
             ended.waiting.into_iter().for_each(|case| self.findings.decide(case));
         }
-        let mut absorbed = false;
-        let is_over = |case: &mut Case| case.observe(&event).map(|taken| absorbed |= taken).is_none();
+        let (now, mut absorbed) = (Moment::new(event.time, event.order), false);
+        let is_over = |case: &mut Case| case.observe(&event, &now).map(|taken| absorbed |= taken).is_none();
         for case in scope.waiting.extract_if(.., is_over) {
             self.findings.decide(case);
         }
-        if let Some(case) = (wanted && !absorbed).then(|| Case::open(tables, &event, &scope.memory)).flatten() {
+        if let Some(case) = (wanted && !absorbed).then(|| Case::open(tables, &event, &now, &scope.memory)).flatten() {
             scope.admit(case, &mut self.findings);
         }
-        scope.memory.remember(tables, event);
+        scope.memory.remember(tables, event, &now);
     }
 
     pub fn finish(mut self) -> Findings {

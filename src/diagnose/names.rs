@@ -1,7 +1,7 @@
 //! What the fabric's events say of its nodes, so that prose can put a name to a LID, a GUID or a route.
 
 use std::hash::Hash;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -23,7 +23,7 @@ pub struct Names {
     guid_of_lid: Facts<i64, i64>,
     node_of_port: Facts<i64, i64>,
     /// A route means something only from where it was sent: its input, and the sending port if that is known.
-    at_route: Facts<(Arc<str>, Option<i64>, String), Node>,
+    at_route: Facts<(Rc<str>, Option<i64>, String), Node>,
     /// The far end of each node's port.
     beyond: Facts<(i64, i64), Node>,
 }
@@ -31,7 +31,7 @@ pub struct Names {
 /// A description, as the event and field that gave it.
 #[derive(Clone)]
 pub struct Name {
-    pub event: Arc<Event>,
+    pub event: Rc<Event>,
     key: Key,
 }
 
@@ -89,7 +89,7 @@ impl Name {
 }
 
 impl Node {
-    fn read(event: &Arc<Event>, name: Key, guid: Option<i64>, lid: Key) -> Node {
+    fn read(event: &Rc<Event>, name: Key, guid: Option<i64>, lid: Key) -> Node {
         let name = Some(name).filter(|&key| event.fields().get(key).is_some());
         let name = name.map(|key| Name { event: event.clone(), key });
         Node {
@@ -108,7 +108,7 @@ impl Node {
 }
 
 impl Names {
-    pub fn note(&mut self, event: &Arc<Event>) {
+    pub fn note(&mut self, event: &Rc<Event>) {
         let fields = event.fields();
         let guid = |key| fields.number(key).filter(|&guid| guid != 0);
         let (node_guid, port_guid) = (guid(key::NODE_GUID), guid(key::PORT_GUID));
@@ -167,7 +167,7 @@ impl Names {
     }
 }
 
-fn origin(event: &Event, route: &str) -> (Arc<str>, Option<i64>, String) {
+fn origin(event: &Event, route: &str) -> (Rc<str>, Option<i64>, String) {
     (event.path.clone(), event.fields().number(key::LOCAL_GUID), route.to_owned())
 }
 

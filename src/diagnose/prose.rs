@@ -1,7 +1,7 @@
 //! Writes a finding's sentences. One that quotes something the log does not give is left out.
 
 use std::cell::RefCell;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use super::finding::{Finding, Findings};
 use super::names::Labeller;
@@ -15,7 +15,7 @@ pub struct Prose {
     pub explanation: String,
     pub next_steps: Vec<String>,
     /// The events that gave the names of nodes which the sentences use.
-    pub naming: Vec<Arc<Event>>,
+    pub naming: Vec<Rc<Event>>,
 }
 
 impl Prose {

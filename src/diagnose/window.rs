@@ -2,13 +2,14 @@
 
 use crate::event::Event;
 use crate::tables::Link;
-use crate::time::{SECOND, Time};
+use crate::time::{SECOND, Tick, Time};
 
-/// When an event last happened, and its place among its scope's.
+/// When an event happened, and its place among its scope's.
 #[derive(Clone, Copy)]
 pub struct Moment {
     pub time: Time,
     order: u64,
+    tick: Tick,
 }
 
 /// In time where two events have a clock in common, and otherwise in events.
@@ -18,20 +19,27 @@ pub enum Distance {
     Events(u64),
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Window {
     pub seconds: u32,
     pub events: u32,
 }
 
 impl Moment {
-    pub fn of(event: &Event) -> Self {
-        Moment { time: event.last, order: event.order }
+    pub fn new(time: Time, order: u64) -> Self {
+        Moment { time, order, tick: time.tick() }
+    }
+
+    /// When the event last happened.
+    #[inline]
+    pub fn last_of(event: &Event) -> Self {
+        Moment::new(event.last, event.order)
     }
 
     #[inline]
-    pub fn until(&self, later: &Event) -> Distance {
-        self.time.until(&later.time).map_or(Distance::Events(later.order.abs_diff(self.order)), Distance::Micros)
+    pub fn until(&self, later: &Moment) -> Distance {
+        let gap = self.tick.until(later.tick).or_else(|| self.time.until(&later.time));
+        gap.map_or(Distance::Events(later.order.abs_diff(self.order)), Distance::Micros)
     }
 }
 
@@ -42,6 +50,10 @@ impl From<&Link> for Window {
 }
 
 impl Window {
+    pub fn or(self, other: Window) -> Self {
+        Window { seconds: self.seconds.max(other.seconds), events: self.events.max(other.events) }
+    }
+
     pub fn holds(self, distance: Distance) -> bool {
         match distance {
             Distance::Micros(gap) => gap.abs() <= i64::from(self.seconds) * SECOND,

@@ -61,7 +61,7 @@ fn call(tables: &Tables, call: &Call) -> String {
 pub fn outcome(tables: &Tables, call: &Call, status: i64) -> Option<String> {
     let name = tables.space(space::HCALL_STATUS).code(status)?.name;
     let meaning = status_meaning(tables, Some(call.opcode), status)?;
-    let expected = if call.expected.contains(&name) { " The kernel expects this answer." } else { "" };
+    let expected = if tables.expects(call.opcode, status) { " The kernel expects this answer." } else { "" };
     let sentence = format!("{} ({:#x}) returned {name} ({status}): {meaning}.{expected}", call.name, call.opcode);
     Some(paragraph(&sentence, "", "  "))
 }

@@ -7,10 +7,13 @@ pub mod wrap;
 
 use std::borrow::Cow;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
 pub use prefix::Prefix;
 
 /// Only this much of a line is read. The kernel's own limit is 1 KiB.
 pub const LONGEST_LINE: usize = 8 * 1024;
+const LANES: usize = 64;
 
 #[derive(Clone)]
 pub struct Line<'a> {
@@ -24,13 +27,31 @@ pub struct Line<'a> {
 
 impl<'a> Line<'a> {
     /// The first line at or after `from` that is not blank.
-    pub fn at(bytes: &'a [u8], mut from: usize) -> Option<Self> {
+    pub fn at(bytes: &'a [u8], from: usize) -> Option<Self> {
+        Line::read(bytes, from, Prefix::peel)
+    }
+
+    /// The next line that is not blank.
+    #[inline]
+    pub fn following(&self, bytes: &'a [u8]) -> Option<Self> {
+        Line::read(bytes, self.next, |line| {
+            self.prefix.peel_again(&self.raw, line).unwrap_or_else(|| Prefix::peel(line))
+        })
+    }
+
+    #[inline(always)]
+    fn read(bytes: &'a [u8], mut from: usize, peel: impl Fn(&str) -> Prefix) -> Option<Self> {
         loop {
             from += bytes.get(from..)?.iter().position(|&byte| !is_break(byte))?;
-            let end = memchr::memchr3(b'\n', b'\r', 0, &bytes[from..]).map_or(bytes.len(), |length| from + length);
-            let next = (end + 1).min(bytes.len());
-            let raw = clean::clean(&bytes[from..end.min(from + LONGEST_LINE)]);
-            let prefix = Prefix::peel(&raw);
+            let head = &bytes[from..bytes.len().min(from + LONGEST_LINE)];
+            let (raw, end) = match clean::plain_line(head) {
+                Some(line) => (Cow::Borrowed(line), from + line.len()),
+                None => {
+                    let end = end_of(bytes, from);
+                    (Cow::Owned(clean::clean(&head[..head.len().min(end - from)])), end)
+                }
+            };
+            let (prefix, next) = (peel(&raw), bytes.len().min(end + 1));
             if prefix.message < raw.len() || prefix.stamp.is_present() {
                 return Some(Line { raw, prefix, start: from, next });
             }
@@ -57,6 +78,11 @@ pub fn start_of(bytes: &[u8], floor: usize, offset: usize) -> usize {
     memchr::memrchr3(b'\n', b'\r', 0, &bytes[floor..offset]).map_or(floor, |at| floor + at + 1)
 }
 
+/// The first break at or after `offset`, or else the end of the bytes.
+pub fn end_of(bytes: &[u8], offset: usize) -> usize {
+    memchr::memchr3(b'\n', b'\r', 0, &bytes[offset..]).map_or(bytes.len(), |length| offset + length)
+}
+
 /// `start`, and then the start of each line above it that has anything in it, but none before `floor`.
 pub fn starts_upward(bytes: &[u8], floor: usize, start: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(start), move |&start| start_above(bytes, floor, start))
@@ -69,6 +95,18 @@ fn start_above(bytes: &[u8], floor: usize, start: usize) -> Option<usize> {
 
 /// The first line start at or after `offset`.
 pub fn first_start_from(bytes: &[u8], offset: usize) -> usize {
-    let Some(before) = offset.checked_sub(1) else { return 0 };
-    memchr::memchr3(b'\n', b'\r', 0, &bytes[before..]).map_or(bytes.len(), |length| before + length + 1)
+    offset.checked_sub(1).map_or(0, |before| bytes.len().min(end_of(bytes, before) + 1))
+}
+
+/// Every byte of a log passes here. With AVX-512 this is over twice as quick as `memchr`.
+#[inline]
+pub fn newlines(bytes: &[u8]) -> u64 {
+    #[inline(always)]
+    fn in_blocks<S: Simd>(simd: S, blocks: &[[u8; LANES]]) -> u64 {
+        let in_block = |block: &[u8; LANES]| u8x64::from_slice(simd, block).simd_eq(b'\n').to_bitmask().count_ones();
+        blocks.iter().map(|block| u64::from(in_block(block))).sum()
+    }
+    let (blocks, rest) = bytes.as_chunks();
+    let in_rest = rest.iter().filter(|&&byte| byte == b'\n').count() as u64;
+    in_rest + if blocks.is_empty() { 0 } else { dispatch!(Level::new(), simd => in_blocks(simd, blocks)) }
 }

@@ -8,7 +8,7 @@ use nom::combinator::{opt, peek, recognize, verify};
 use nom::sequence::{delimited, preceded, terminated};
 
 use super::stamp::{self, Parsed, blanks, digits};
-use crate::byte_set::ByteSet;
+use crate::byte_set::{ByteSet, same_bytes};
 use crate::field::Span;
 use crate::time::{Stamp, Wall};
 
@@ -42,6 +42,19 @@ impl Prefix {
             rest = peeler.layers(spliced);
         }
         Prefix { message: line.len() - rest.len(), ..peeler.prefix }
+    }
+
+    /// The prefix of `line`, if it starts with the same syslog header as `own`. The lines of one failure mostly do.
+    #[inline]
+    pub fn peel_again(&self, own: &str, line: &str) -> Option<Prefix> {
+        let header = &own.as_bytes()[..self.message];
+        let ends_in_tag = header.ends_with(b" kernel: ") && self.program.range().end + ": ".len() == header.len();
+        let (start, rest) = line.as_bytes().split_at_checked(header.len())?;
+        if !(ends_in_tag && self.stamp.is_present() && same_bytes(start, header)) {
+            return None;
+        }
+        let mut peeler = Peeler { line: line.as_bytes(), prefix: *self };
+        Some(Prefix { message: line.len() - peeler.layers(rest).len(), ..peeler.prefix })
     }
 }
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::recognise::Found;
 use crate::field::{Field, Fields, Span};
 use crate::input::Chunk;
-use crate::line::{Line, Prefix};
-use crate::tables::{ComponentId, MessageId};
+use crate::line::{Line, Prefix, newlines};
+use crate::tables::{ComponentId, MessageId, Step};
 use crate::time::Stamp;
 
 /// After this many records, the buffers are sized for the rest of the chunk.
@@ -27,9 +27,18 @@ pub struct Record {
     pub extent: Range<u64>,
     /// For a repeat count, where the repeated line starts in the input.
     pub repeated: Option<u64>,
+    /// How many later messages of the same failure it has taken in, and the step of the last.
+    joined: u8,
+    pub joined_up_to: Option<Step>,
     text: Span,
     fields: Range<usize>,
     lines: Range<usize>,
+}
+
+impl Record {
+    pub fn messages(&self) -> u64 {
+        1 + u64::from(self.joined)
+    }
 }
 
 #[derive(Default)]
@@ -69,6 +78,18 @@ impl Batch {
         &self.lines[record.lines.clone()]
     }
 
+    /// Brings what `records` hold into this core's cache in one go, which is far quicker than waiting for each.
+    pub fn fetch(&self, records: &[Record]) {
+        const CACHE_LINE: usize = 64;
+        let Some((first, last)) = records.first().zip(records.last()) else { return };
+        let text = self.text.as_bytes()[first.text.range().start..last.text.range().end].iter().step_by(CACHE_LINE);
+        let fields = self.fields[first.fields.start..last.fields.end].iter().step_by(CACHE_LINE / size_of::<Field>());
+        let lines =
+            records.iter().map(|record| self.lines[record.lines.start].0 ^ u64::from(record.stamp.is_present()));
+        let touched = text.map(|&byte| byte.into()).chain(fields.map(|field| field.key.0.into())).chain(lines);
+        std::hint::black_box(touched.fold(0, |all, one| all ^ one));
+    }
+
     /// How much memory it holds.
     pub fn size(&self) -> usize {
         let lists = size_of_val(&*self.records) + size_of_val(&*self.fields) + size_of_val(&*self.lines);
@@ -88,24 +109,56 @@ impl Batch {
         for line in lines {
             self.add_line(line, chunk);
         }
-        // A line has no newline but at its end, so the next record need not count over this one again.
-        if let [only] = lines
-            && only.next <= chunk.own.end
-        {
-            self.newlines += u64::from(chunk.bytes[only.next - 1] == b'\n');
-            self.counted_to = only.next;
-        }
+        self.pass_over(&lines[0], chunk);
         if let Some(joined) = joined {
             self.open.matched = self.text.len() - text;
             self.text.push_str(joined);
+            self.fields.extend(fields.iter().map(|field| field.shifted(self.open.matched)));
+        } else {
+            self.fields.extend_from_slice(fields);
         }
-        self.fields.extend(fields.iter().map(|field| field.shifted(self.open.matched)));
     }
 
     /// `fields` point into `line`.
     pub(super) fn add_detail(&mut self, line: &Line, fields: &[Field], chunk: &Chunk) {
         let start = self.add_line(line, chunk);
         self.fields.extend(fields.iter().map(|field| field.shifted(start)));
+    }
+
+    /// Adds to the latest record the line right below it, and tells where that starts in the record's text.
+    pub(super) fn join(&mut self, line: &Line, step: Step, chunk: &Chunk) -> usize {
+        let start = self.add_line(line, chunk);
+        self.pass_over(line, chunk);
+        if let Some(record) = self.records.last_mut() {
+            (record.joined, record.joined_up_to) = (record.joined + 1, Some(step));
+            (record.text.end, record.lines.end) = (self.text.len() as u32, self.lines.len());
+            record.extent.end = chunk.offset + line.next as u64;
+        }
+        start
+    }
+
+    pub(super) fn latest_fields(&self) -> &[Field] {
+        &self.fields[self.open.fields..]
+    }
+
+    pub(super) fn replace_latest_fields(&mut self, fields: &[Field]) {
+        if let Some(record) = self.records.last_mut() {
+            self.fields.truncate(record.fields.start);
+            self.fields.extend_from_slice(fields);
+            record.fields.end = self.fields.len();
+        }
+    }
+
+    pub(super) fn latest_text(&self) -> &str {
+        &self.text[self.open.text..]
+    }
+
+    /// A line has no newline but at its end, so the next record need not count over this one again.
+    fn pass_over(&mut self, line: &Line, chunk: &Chunk) {
+        if line.start == self.counted_to && line.next <= chunk.own.end {
+            self.newlines += u64::from(chunk.bytes[line.next - 1] == b'\n');
+            self.counted_to = line.next;
+        }
     }
 
     fn add_line(&mut self, line: &Line, chunk: &Chunk) -> usize {
@@ -129,6 +182,8 @@ impl Batch {
             count: prefix.repeats.unwrap_or(1),
             extent: in_input(open.offset)..in_input(end),
             repeated: repeated.map(in_input),
+            joined: 0,
+            joined_up_to: None,
             text: Span::new(open.text..self.text.len()),
             fields: open.fields..self.fields.len(),
             lines: open.lines..self.lines.len(),
@@ -151,11 +206,4 @@ impl Batch {
         self.has_text = own.iter().any(u8::is_ascii_graphic);
         self
     }
-}
-
-fn newlines(bytes: &[u8]) -> u64 {
-    if bytes.is_empty() {
-        return 0;
-    }
-    memchr::memchr_iter(b'\n', bytes).count() as u64
 }

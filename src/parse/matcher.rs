@@ -6,6 +6,7 @@ use nom::character::complete::{alphanumeric1, char, multispace0};
 use nom::sequence::{delimited, separated_pair};
 use nom::{IResult, Parser};
 
+use super::echo::Blanks;
 use super::number;
 use crate::byte_set::{BLANK, ByteSet, WORD, begins_with, same_bytes};
 use crate::field::{Field, Span, Value};
@@ -16,6 +17,7 @@ pub struct Matcher<'a> {
     pub component: &'static Component,
     pub text: &'a str,
     pub fields: &'a mut Vec<Field>,
+    pub blanks: &'a mut Blanks,
 }
 
 impl Matcher<'_> {
@@ -50,16 +52,13 @@ impl Matcher<'_> {
         let bytes = self.text.as_bytes();
         let (value, length) = number::digits::<16>(&bytes[start..])?;
         let end = start + length;
-        if bytes.get(end).is_some_and(|&byte| byte != b' ') || value.checked_shr(hole.bits.into()).unwrap_or(0) != 0 {
+        if bytes.get(end).is_some_and(|&byte| byte != b' ') || !number::fits(value, hole.bits) {
             return None;
         }
+        let raw = Span::new(start..end);
+        self.blanks.note(bytes, raw, hole.bits);
         if let Some(key) = hole.key {
-            self.fields.push(Field {
-                key,
-                space: hole.space,
-                raw: Span::new(start..end),
-                value: Value::Number(value.cast_signed()),
-            });
+            self.fields.push(Field { key, space: hole.space, raw, value: Value::Number(value.cast_signed()) });
         }
         Some(end)
     }
@@ -73,6 +72,9 @@ impl Matcher<'_> {
         let start = at + bytes[at..].iter().take_while(skipped).count();
         let run = |within: fn(&u8) -> bool| start + bytes[start..].iter().take_while(|byte| within(byte)).count();
         let follows = |end: &usize| self.text.is_char_boundary(*end) && match_literal(next, bytes, *end).is_some();
+        if !matches!(hole.form, Form::Dec | Form::Hex | Form::Num | Form::Either) {
+            self.blanks.close();
+        }
         let end = match hole.form {
             Form::Dec | Form::Hex | Form::Num | Form::Either => return self.number(hole, start, next),
             Form::Word => {
@@ -112,6 +114,7 @@ impl Matcher<'_> {
         // Some formats glue the next word to the number, and it may begin like a hex digit: `h_ret=%xcounter=`.
         let glued = next.first().is_some_and(u8::is_ascii_alphanumeric);
         let limit = if glued {
+            self.blanks.close();
             (start + 1..bytes.len().min(start + 24)).find(|&end| bytes[end..].starts_with(next))
         } else {
             None
@@ -142,6 +145,8 @@ impl Matcher<'_> {
             let listed = self.component.pairs.iter().find(|(known, _)| same_bytes(known.as_bytes(), name));
             if let Some((_, hole)) = listed.filter(|_| bytes[value.start] != b'(') {
                 self.plain_hex(hole, value.start).or_else(|| self.hole(hole, value.start, b""))?;
+            } else {
+                self.blanks.note(bytes, Span::new(value), 64);
             }
             at = bytes.len() - rest.len();
         }
@@ -189,14 +194,20 @@ fn match_literal(literal: &[u8], text: &[u8], at: usize) -> Option<usize> {
     if begins_with(&text[at..], literal) { Some(at + literal.len()) } else { match_loosely(literal, text, at) }
 }
 
-fn match_loosely(literal: &[u8], text: &[u8], mut at: usize) -> Option<usize> {
+/// Where the literal's significant characters end in the text, or else where the text parts from them.
+pub fn follow_literal(literal: &[u8], text: &[u8], mut at: usize) -> Result<usize, usize> {
     for wanted in literal.iter().filter(|&&byte| !is_separator(byte)) {
-        at += text[at..].iter().position(|&byte| !is_separator(byte))?;
+        at += text[at..].iter().position(|&byte| !is_separator(byte)).ok_or(text.len())?;
         if !text[at].eq_ignore_ascii_case(wanted) {
-            return None;
+            return Err(at);
         }
         at += 1;
     }
+    Ok(at)
+}
+
+fn match_loosely(literal: &[u8], text: &[u8], start: usize) -> Option<usize> {
+    let at = follow_literal(literal, text, start).ok()?;
     // "Error " must not match the start of "Errors".
     let splits_word =
         literal.last().is_some_and(|&last| is_separator(last)) && text.get(at).is_some_and(u8::is_ascii_alphabetic);

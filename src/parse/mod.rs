@@ -1,12 +1,15 @@
 //! Turns a chunk's lines into records of typed fields. It keeps no state between chunks, so any thread can run it.
 
 mod batch;
+mod echo;
 mod envelope;
 mod mad;
 mod matcher;
 mod number;
 mod recognise;
+mod run;
 mod unknown;
+mod wrapped;
 
 pub use batch::{Batch, Record};
 pub use mad::Decoder;
@@ -14,10 +17,11 @@ pub use number::sign_extend;
 
 use crate::field::Field;
 use crate::input::{Chunk, Filter};
-use crate::line::wrap::{Joined, MOST_CONTINUATIONS, ends_with_last_words};
+use crate::line::wrap::MOST_CONTINUATIONS;
 use crate::line::{self, Line, Prefix};
-use crate::tables::{Tables, is_separator, key, kind};
+use crate::tables::{Tables, kind};
 use recognise::{Found, Recogniser};
+use run::Run;
 
 /// An anchor can stand on a continuation line, or in a later row of a dump, so parsing starts this many lines above it.
 const LINES_ABOVE_ANCHOR: usize = 3;
@@ -33,13 +37,15 @@ pub fn parse(tables: &'static Tables, chunk: &Chunk, filter: Option<&Filter>) ->
     let mut parser = ChunkParser {
         tables,
         chunk,
-        recogniser: Recogniser { tables },
+        recogniser: Recogniser::new(tables),
         batch: Batch::new(chunk),
         lines: Vec::new(),
         fields: Vec::new(),
         trial: Vec::new(),
+        run: Run::default(),
     };
-    parser.run(filter);
+    parser.read_all(filter);
+    parser.end_run();
     parser.batch.finish(chunk)
 }
 
@@ -52,19 +58,25 @@ struct ChunkParser<'a> {
     lines: Vec<Line<'a>>,
     fields: Vec<Field>,
     trial: Vec<Field>,
+    run: Run,
 }
 
 /// A record's message, and the lines that it was read from.
 struct Reading {
     found: Found,
-    prefix: Prefix,
-    /// The text that the spans point into, if it is not simply the first line.
-    joined: Option<String>,
+    /// `None` if the spans simply point into the first line.
+    rewritten: Option<Box<Rewritten>>,
     lines: usize,
 }
 
+/// Lines that have been joined, or a line with decoded text behind it.
+struct Rewritten {
+    text: String,
+    prefix: Prefix,
+}
+
 impl<'a> ChunkParser<'a> {
-    fn run(&mut self, filter: Option<&Filter>) {
+    fn read_all(&mut self, filter: Option<&Filter>) {
         let Chunk { bytes, own, .. } = self.chunk;
         let mut cursor = line::first_start_from(bytes, own.start);
         // Lines that start before this are parsed without asking the filter.
@@ -95,7 +107,7 @@ impl<'a> ChunkParser<'a> {
 
     fn look_at(&mut self, index: usize) -> Option<&Line<'a>> {
         while self.lines.len() <= index {
-            self.lines.push(Line::at(self.chunk.bytes, self.lines.last()?.next)?);
+            self.lines.push(self.lines.last()?.following(self.chunk.bytes)?);
         }
         self.lines.get(index)
     }
@@ -103,14 +115,25 @@ impl<'a> ChunkParser<'a> {
     /// Adds the record that starts at the line in hand, if one does, and tells how many lines it took.
     fn read_record(&mut self) -> Option<usize> {
         let reading = self.read_message().filter(|reading| self.is_confirmed(reading))?;
+        if self.extend_run(&reading) {
+            return Some(1);
+        }
+        self.end_run();
         self.batch.long_wraps += u64::from(reading.lines > MOST_CONTINUATIONS);
         let mut reading = self.with_dump(reading)?;
-        self.batch.begin(&self.lines[..reading.lines], reading.joined.as_deref(), &self.fields, self.chunk);
+        self.batch.begin(
+            &self.lines[..reading.lines],
+            reading.rewritten.as_ref().map(|own| own.text.as_str()),
+            &self.fields,
+            self.chunk,
+        );
         let is_repeat = reading.found.message.is_some_and(|id| self.tables.message(id).kind == kind::REPEAT);
         let repeated = is_repeat.then(|| self.repeated_line()).flatten();
         reading.lines = self.read_details(&reading);
         let end = self.lines[reading.lines - 1].next;
-        self.batch.end(&reading.found, &reading.prefix, end, repeated, self.chunk);
+        let prefix = reading.rewritten.as_ref().map_or(&self.lines[0].prefix, |own| &own.prefix);
+        self.batch.end(&reading.found, prefix, end, repeated, self.chunk);
+        self.begin_run(&reading);
         Some(reading.lines)
     }
 
@@ -118,68 +141,11 @@ impl<'a> ChunkParser<'a> {
     fn read_message(&mut self) -> Option<Reading> {
         let head = &self.lines[0];
         let alone = self.recogniser.recognise(&head.raw, &head.prefix, &mut self.fields);
-        let mut best = alone.map(|found| Reading { found, prefix: head.prefix, joined: None, lines: 1 });
-        let count = self.count_continuations(best.is_some());
-        if count == 0 {
-            return best;
+        let alone = alone.map(|found| Reading { found, rewritten: None, lines: 1 });
+        match self.count_continuations(alone.is_some()) {
+            0 => alone,
+            count => self.read_wrapped(alone, count),
         }
-        let lines = &self.lines[..=count];
-        let leaves_text =
-            best.as_ref().is_some_and(|alone| !lines[0].raw.bytes().skip(alone.found.end).all(is_separator));
-        for (joined, cut_anywhere) in [(Some(Joined::between_words(lines)), false), (Joined::at_width(lines), true)] {
-            let Some(joined) = joined else { continue };
-            let prefix = Prefix::peel(&joined.text);
-            let Some(found) = self.recogniser.recognise(&joined.text, &prefix, &mut self.trial) else { continue };
-            let starts_here = joined.lines_up_to(found.start + 1) == 1
-                || (prefix.stamp.is_present() && found.start == prefix.message);
-            let mut used = joined.lines_up_to(found.end);
-            let (message, before) = (found.message, best.as_ref().and_then(|best| best.found.message));
-            let is_open_ended = |id| self.tables.message(id).is_open_ended();
-            let reads_more =
-                (used, self.trial.len()) > best.as_ref().map_or((0, 0), |best| (best.lines, self.fields.len()));
-            let gains = match (message, before) {
-                (Some(_), None) => true,
-                (None, _) => before.is_none() && !cut_anywhere && reads_more,
-                _ if !cut_anywhere => reads_more,
-                // The first line alone passed for a general message, which left the rest of it unread.
-                (Some(message), Some(before)) if message != before && leaves_text => reads_more,
-                // Otherwise gluing two lines is believed only if the message fills the second, as open text always would.
-                (Some(message), _) => {
-                    reads_more && !is_open_ended(message) && joined.rest_of_line(found.end).bytes().all(is_separator)
-                }
-            };
-            if starts_here && gains {
-                std::mem::swap(&mut self.fields, &mut self.trial);
-                // A name that ends the message stops at a line's end, though the wrap may have fallen inside it.
-                let name = self.fields.iter_mut().find(|field| field.key == key::NODE);
-                if let Some(name) = name.filter(|name| name.raw.range().end == found.end && !cut_anywhere)
-                    && lines.get(..=used).is_some_and(ends_with_last_words)
-                {
-                    name.raw.end = joined.end_of(used) as u32;
-                    used += 1;
-                }
-                best = Some(Reading { found, prefix, joined: Some(joined.text), lines: used });
-            }
-        }
-        best
-    }
-
-    /// A line with a time of its own continues nothing, unless the line above broke off inside its prefix.
-    fn count_continuations(&mut self, head_is_ours: bool) -> usize {
-        let head = &self.lines[0];
-        let only_prefix = head.text().is_empty();
-        let mut count = 0;
-        while count < MOST_CONTINUATIONS && self.look_at(count + 1).is_some() {
-            let next = &self.lines[count + 1];
-            let inside_head = count == 0 && !head_is_ours;
-            let stamped =
-                next.prefix.stamp.is_present() && !(inside_head && only_prefix && next.prefix.host.is_empty());
-            if stamped || (!inside_head && self.recogniser.has_envelope(next, &mut self.trial)) {
-                break;
-            }
-            count += 1;
-        }
-        count
     }
 
     /// Words as common as `Port 1:` are ours only with a detail line below them.

@@ -1,13 +1,13 @@
 //! Reads a number as a hole says it is spelt, and refuses one that does not fit its field.
 
 use crate::field::Value;
-use crate::tables::Form;
+use crate::tables::{Form, Str};
 
 pub struct Number {
     pub value: Value,
     pub length: usize,
     /// What the spelling proves of the radix of an `either` hole.
-    pub radix: Option<&'static str>,
+    pub radix: Option<&'static Str>,
 }
 
 /// `signed` is whether the field's space is one of 32-bit codes with a sign.
@@ -29,12 +29,10 @@ pub fn read(input: &[u8], form: Form, bits: u8, signed: bool) -> Option<Number> 
     let mut radix = None;
     if form == Form::Either && !marked {
         match digits::<10>(body).filter(|&(_, decimal_count)| decimal_count == count) {
-            _ if negative => radix = Some("decimal"),
-            None => radix = Some("hex"),
+            _ if negative => radix = Some(&"decimal"),
+            None => radix = Some(&"hex"),
             Some((decimal, _)) if decimal != magnitude => {
-                let value =
-                    Value::Ambiguous { decimal: fit(decimal, false, bits, signed)?, hex: magnitude.cast_signed() };
-                return Some(Number { value, length, radix });
+                return Some(Number { value: Value::Ambiguous(fit(decimal, false, bits, signed)?), length, radix });
             }
             Some(_) => {}
         }
@@ -79,7 +77,11 @@ fn fit(magnitude: u64, negative: bool, bits: u8, signed: bool) -> Option<i64> {
         let value = sign_extend(value);
         return i32::try_from(value).is_ok().then_some(value);
     }
-    (magnitude.checked_shr(bits.into()).unwrap_or(0) == 0).then_some(value)
+    fits(magnitude, bits).then_some(value)
+}
+
+pub fn fits(magnitude: u64, bits: u8) -> bool {
+    magnitude.checked_shr(bits.into()).unwrap_or(0) == 0
 }
 
 /// An `int` printed without its sign: 4294967292 and 0xfffffffc are -4.

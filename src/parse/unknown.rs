@@ -1,5 +1,6 @@
 //! What can be said of a line that is ours and matches no message: its fields, and its codes without a claim.
 
+use super::echo::Blanks;
 use super::matcher::{Matcher, is_word_byte, pair};
 use super::number;
 use crate::field::{Field, Span, Value};
@@ -48,6 +49,7 @@ pub fn read(
                     component: tables.component(component),
                     text: &text[..value.range().end],
                     fields,
+                    blanks: &mut Blanks::default(),
                 };
                 let (before, is_code) = (matcher.fields.len(), CODE_KEYS.contains(&name.of(text)));
                 let code = code_at(bytes, value.range().start).filter(|_| is_code);
@@ -66,8 +68,8 @@ pub fn read(
     let says_failure = FAILURE_WORDS
         .iter()
         .any(|word| words.match_indices(word).any(|(at, _)| !words.as_bytes()[..at].last().is_some_and(is_word_byte)));
-    fields.push(Field::phrase(key::_COMPONENT, tables.component(component).name));
-    fields.extend(is_error.then(|| Field::phrase(key::_TAGGED_ERROR, "yes")));
+    fields.push(Field::phrase(key::_COMPONENT, &tables.component(component).name));
+    fields.extend(is_error.then(|| Field::phrase(key::_TAGGED_ERROR, &"yes")));
     let has_code = !tables.component(component).traces && fields[base..].iter().any(is_negative);
     (is_error || says_failure || has_code).then_some(end)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{FixedOffset, Timelike};
+use chrono::{Datelike, FixedOffset, Timelike};
 
 use super::model::*;
 use crate::describe::{Described, spell_number};
@@ -88,7 +88,7 @@ fn fields(tables: &'static Tables, event: &crate::event::Event) -> BTreeMap<Stri
 fn field(event: &crate::event::Event, described: &Described) -> Field {
     let space = described.space();
     let value = match (described.field.value, event.fields().plain_of(described.field)) {
-        (field::Value::OneOf(_) | field::Value::Ambiguous { .. }, _) => None,
+        (field::Value::OneOf(_) | field::Value::Ambiguous(_), _) => None,
         (_, Plain::Text(_)) => Some(Value::Text(described.words())),
         (_, Plain::Number(number)) => Some(match space.map(|space| space.show) {
             Some(Show::Handle | Show::Guid) => Value::Text(spell_number(space, number)),
@@ -117,17 +117,18 @@ impl From<time::Time> for Time {
 }
 
 fn spell_wall(wall: Wall) -> Option<String> {
-    let format = match wall.known {
-        Known::Everything => "%Y-%m-%dT%H:%M:%S",
-        Known::AllButYear => "--%m-%dT%H:%M:%S",
-        Known::Minute => "--%m-%dT%H:%M",
-        Known::TimeOfDay => "%H:%M:%S",
+    let (month, day, hour, minute) = (wall.at.month(), wall.at.day(), wall.at.hour(), wall.at.minute());
+    let date = match wall.known {
+        Known::Everything => format!("{}T", wall.at.date()),
+        Known::AllButYear => format!("--{month:02}-{day:02}T"),
+        Known::Minute => return Some(format!("--{month:02}-{day:02}T{hour:02}:{minute:02}")),
+        Known::TimeOfDay => String::new(),
         Known::Estimate => return None,
     };
     let micros = wall.at.nanosecond() / 1000;
     let fraction = if micros == 0 { String::new() } else { format!(".{micros:06}") };
     let zone = wall.offset.and_then(FixedOffset::east_opt).map(|zone| zone.to_string()).unwrap_or_default();
-    Some(format!("{}{fraction}{zone}", wall.at.format(format)))
+    Some(format!("{date}{hour:02}:{minute:02}:{:02}{fraction}{zone}", wall.at.second()))
 }
 
 impl From<Level> for Severity {

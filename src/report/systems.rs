@@ -1,7 +1,7 @@
 //! Collects the kernel, driver and firmware levels that events state.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use super::model::System;
 use crate::describe::Described;
@@ -9,7 +9,7 @@ use crate::event::Event;
 use crate::tables::{Tables, key, kind};
 
 #[derive(Clone, Default)]
-pub struct Systems(BTreeMap<Option<Arc<str>>, System>);
+pub struct Systems(BTreeMap<Option<Rc<str>>, System>);
 
 impl Systems {
     /// A boot banner's `version` is the kernel's. Another message says whose it is by setting `_driver` or `_firmware`.

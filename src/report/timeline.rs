@@ -1,7 +1,7 @@
 //! Keeps the start and the end of each host's history, and words it once the scan is over.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use super::model::{Mark, MarkKind, Timeline};
 use super::wording::counted;
@@ -31,13 +31,13 @@ struct History {
 
 #[derive(Clone)]
 struct Change {
-    event: Arc<Event>,
+    event: Rc<Event>,
     /// `None` for a boot that no banner announced, of which this event is the first sign.
     wording: Option<&'static (Trend, Sentence)>,
 }
 
 impl Timelines {
-    pub fn note(&mut self, tables: &'static Tables, event: &Arc<Event>) {
+    pub fn note(&mut self, tables: &'static Tables, event: &Rc<Event>) {
         let index = event.scope.0 as usize;
         if self.0.len() <= index {
             self.0.resize_with(index + 1, History::default);

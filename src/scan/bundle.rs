@@ -1,7 +1,7 @@
 //! Reads a sosreport or supportconfig as the story of one machine, which several of its files tell.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use super::copies;
 use super::facts::Facts;
@@ -26,7 +26,7 @@ pub fn read(tables: &'static Tables, root: &str, files: &[Held], assumed_host: O
     let stated = [facts.host.as_deref(), facts.configured_host.as_deref()].into_iter().flatten();
     let host = stated.chain(hosts_in_lines(files)).find(|host| !host.starts_with("localhost"));
     let host = host.or(host_in_name(root)).or(assumed_host);
-    let place = Place { history: root.into(), host: host.map(Arc::from), owns_aliases: true, ..Place::default() };
+    let place = Place { history: root.into(), host: host.map(Rc::from), owns_aliases: true, ..Place::default() };
 
     // `proc/version` reads like a boot, and is none.
     let logs: Vec<&Held> =
@@ -64,17 +64,18 @@ fn assemble(tables: &'static Tables, place: &Place, rotations: &[&Held]) -> Vec<
         let mut lines_above = Batch::default();
         for (index, section) in file.sections.iter().enumerate() {
             if index > 0 {
-                std::mem::replace(&mut assembler, Assembler::new(tables)).flush(&mut |event| events.push(event));
+                std::mem::replace(&mut assembler, Assembler::new(tables))
+                    .flush(&mut |event| events.push(Rc::unwrap_or_clone(event)));
                 copies.push(std::mem::take(&mut events));
             }
             assembler.begin_input(Place { path: file.path().into(), ..place.clone() });
             for batch in std::iter::once(&lines_above).chain(section) {
-                assembler.push(batch, &mut |event| events.push(event));
+                assembler.push(batch, &mut |event| events.push(Rc::unwrap_or_clone(event)));
             }
             lines_above.newlines += section.iter().map(|batch| batch.newlines).sum::<u64>();
         }
     }
-    assembler.flush(&mut |event| events.push(event));
+    assembler.flush(&mut |event| events.push(Rc::unwrap_or_clone(event)));
     copies.push(events);
     copies
 }

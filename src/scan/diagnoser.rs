@@ -1,6 +1,6 @@
 //! The consumer that turns a scan's events into a report.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use crate::diagnose::{Engine, MOST_FINDINGS};
 use crate::event::Event;
@@ -40,7 +40,7 @@ impl Diagnoser {
         }
     }
 
-    pub fn push(&mut self, event: Event) {
+    pub fn push(&mut self, event: Rc<Event>) {
         let verdict = self.selection.judge(&event);
         match verdict {
             Verdict::OtherHost => return self.other_hosts += 1,
@@ -49,7 +49,6 @@ impl Diagnoser {
             Verdict::Wanted => {}
         }
         self.systems.note(self.tables, &event);
-        let event = Arc::new(event);
         if verdict.is_wanted() {
             self.timelines.note(self.tables, &event);
             self.tally(&event);

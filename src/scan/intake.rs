@@ -1,6 +1,8 @@
 //! Takes the pieces in order. A lone file goes straight to the assembler. The files of an archive or bundle come in
 //! any order, so their records are held until the last has been seen.
 
+use std::rc::Rc;
+
 use super::account::{Account, Gap, Tally};
 use super::bundle;
 use super::facts::Facts;
@@ -43,7 +45,7 @@ pub struct Held {
     pub facts: Option<Box<Facts>>,
 }
 
-impl<C: FnMut(Event)> Intake<C> {
+impl<C: FnMut(Rc<Event>)> Intake<C> {
     pub fn new(tables: &'static Tables, assumed_host: Option<String>, consume: C) -> Self {
         let (assembler, account) = (Assembler::new(tables), Account::default());
         Intake { tables, assembler, assumed_host, consume, account, passing: None, group: None }

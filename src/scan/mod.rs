@@ -13,6 +13,7 @@ mod pool;
 
 use std::io::Read;
 use std::num::NonZeroUsize;
+use std::rc::Rc;
 
 pub use account::Account;
 pub use diagnoser::Diagnoser;
@@ -33,7 +34,7 @@ pub struct Scan<C> {
     intake: Intake<C>,
 }
 
-impl<C: FnMut(Event)> Scan<C> {
+impl<C: FnMut(Rc<Event>)> Scan<C> {
     pub fn new(tables: &'static Tables, assumed_host: Option<String>, consume: C) -> Self {
         Scan { parser: Parser::new(tables), intake: Intake::new(tables, assumed_host, consume) }
     }
@@ -59,7 +60,7 @@ impl<C: FnMut(Event)> Scan<C> {
 }
 
 /// The events of a log in memory.
-pub fn events_in(tables: &'static Tables, log: &[u8]) -> Vec<Event> {
+pub fn events_in(tables: &'static Tables, log: &[u8]) -> Vec<Rc<Event>> {
     let mut events = Vec::new();
     let mut scan = Scan::new(tables, None, |event| events.push(event));
     scan.read(STANDARD_INPUT, log);

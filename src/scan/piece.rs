@@ -1,6 +1,6 @@
 //! What any thread can make of a chunk, for the one that takes them in order.
 
-use memchr::{memchr3, memmem};
+use memchr::memmem;
 
 use super::facts::{self, Facts};
 use super::pool::Emit;
@@ -83,7 +83,7 @@ pub fn long_lines(chunk: &Chunk) -> u64 {
             later if later > start => later,
             _ => {
                 count += 1;
-                memchr3(b'\n', b'\r', 0, &bytes[limit..]).map_or(bytes.len(), |length| limit + length + 1)
+                line::end_of(bytes, limit) + 1
             }
         };
     }

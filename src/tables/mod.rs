@@ -38,6 +38,11 @@ impl Tables {
         self.calls.binary_search_by_key(&opcode, |call| call.opcode).ok().map(|index| &self.calls.0[index])
     }
 
+    /// Whether the kernel takes this status from this call as no failure.
+    pub fn expects(&self, opcode: i64, status: i64) -> bool {
+        self.expected.binary_search(&(opcode, status)).is_ok()
+    }
+
     /// The area of an OpenSM ERR code. A few codes have the letter O for a zero.
     pub fn opensm_area(&self, code: &str) -> Option<&'static Code> {
         let fits = |(wanted, found): (u8, u8)| match (wanted, found.to_ascii_uppercase()) {
@@ -72,10 +77,21 @@ impl Code {
 }
 
 impl Message {
+    pub fn is_for(&self, function: &str) -> bool {
+        self.functions.is_empty() || self.functions.contains(&function)
+    }
+
     pub fn is_open_ended(&self) -> bool {
         let ends_in_rest =
             |pattern: &Pattern| matches!(pattern.last(), Some(Piece::Capture(hole)) if hole.form == Form::Rest);
         self.patterns.iter().any(ends_in_rest)
+    }
+}
+
+impl Step {
+    pub fn follows(self, last: Step) -> bool {
+        let in_order = last.number < self.number || (last.number == self.number && self.again);
+        in_order && last.sequence == self.sequence && !self.opens
     }
 }
 

@@ -12,21 +12,21 @@ use crate::tables::{Tables, key, lead_of, opening_of};
 pub fn open(tables: &Tables, text: &str, start: usize, fields: &mut Vec<Field>) -> Option<Envelope> {
     let lead = lead_of(opening_of(&text.as_bytes()[start..]));
     let first = tables.prefixes.partition_point(|&(known, ..)| known < lead);
-    tables.prefixes[first..].iter().take_while(|&&(known, ..)| known == lead).find_map(|&(_, prefix, component)| {
+    tables.prefixes.0[first..].iter().take_while(|&&(known, ..)| known == lead).find_map(|(_, prefix, component)| {
         let after = text[start..].strip_prefix(prefix)?.as_bytes();
         if prefix.ends_with(':') {
-            return Some(Envelope::new(component, text, after));
+            return Some(Envelope::new(*component, text, after));
         }
         if let Some(body) = after.strip_prefix(b":") {
             fields.push(Field::phrase(key::_PREFIX, prefix));
-            return Some(Envelope::new(component, text, body));
+            return Some(Envelope::new(*component, text, body));
         }
         let (body, (device, interface)) = names(after).ok()?;
         fields.push(Field::phrase(key::_PREFIX, prefix));
         let field = |key, name| Field::text(key, Span::within(text.as_bytes(), name));
         fields.push(field(key::DEVICE, device));
         fields.extend(interface.map(|name| field(key::INTERFACE, name)));
-        Some(Envelope::new(component, text, body))
+        Some(Envelope::new(*component, text, body))
     })
 }
 

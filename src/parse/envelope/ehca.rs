@@ -8,7 +8,7 @@ use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till1, take_while, take_while_m_n, take_while1};
 use nom::character::complete::char;
-use nom::combinator::{map_opt, opt, value, verify};
+use nom::combinator::{consumed, map_opt, opt, value, verify};
 use nom::sequence::{delimited, preceded, terminated};
 
 use super::{Envelope, Parsed};
@@ -71,7 +71,7 @@ pub fn open(text: &str, start: usize, fields: &mut Vec<Field>) -> Option<Envelop
         map_opt(word, |name| name.strip_suffix(b":")),
         blanks,
     );
-    let cpu = delimited(tag("PU"), hex, blanks);
+    let cpu = delimited(tag("PU"), consumed(hex), blanks);
     let process = (delimited(tag("PID"), hex, blanks), opt(verify(word, |name: &[u8]| !name.starts_with(b"EHCA_"))));
     let (rest, (device, cpu, process)) = (opt(named), opt(cpu), opt(process)).parse(input).ok()?;
 
@@ -82,7 +82,7 @@ pub fn open(text: &str, start: usize, fields: &mut Vec<Field>) -> Option<Envelop
     fields.extend(device.map(|name| Field::text(key::DEVICE, span(name))));
     fields.extend(process.and_then(|(_, name)| name).map(|name| Field::text(key::IB_DEVICE, span(name))));
     if modern.is_none() {
-        fields.push(Field::phrase(key::_RADIX, "hex"));
+        fields.push(Field::phrase(key::_RADIX, &"hex"));
     }
     let component = match (level, process) {
         (Tag::Trace, _) => component::EHCA_TRACE,
@@ -91,10 +91,16 @@ pub fn open(text: &str, start: usize, fields: &mut Vec<Field>) -> Option<Envelop
     };
     Some(Envelope {
         function: span(function),
-        thread: cpu.or(process.map(|(id, _)| id)).map_or(0, |id| id.wrapping_add(1)),
+        cpu: cpu.map_or(Span::default(), |(digits, _)| span(digits)),
+        thread: cpu.map(|(_, id)| id).or(process.map(|(id, _)| id)).map_or(0, thread_of),
         is_error: level == Tag::Error,
         ..Envelope::new(component, text, body)
     })
+}
+
+/// CPU 0 is a thread too.
+pub fn thread_of(cpu_or_process: u64) -> u64 {
+    cpu_or_process.wrapping_add(1)
 }
 
 /// Where an envelope starts behind a prefix that nothing here knows. `PUxxxx` is distinctive enough to look for.

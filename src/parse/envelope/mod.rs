@@ -7,7 +7,7 @@ mod ipoib;
 mod opensm;
 mod trace;
 
-pub use ehca::search;
+pub use ehca::{search, thread_of};
 
 use crate::field::{Field, Span};
 use crate::line::Prefix;
@@ -23,6 +23,8 @@ pub struct Envelope {
     pub function: Span,
     /// The CPU, process or thread that printed the line, or 0.
     pub thread: u64,
+    /// In the eHCA driver's envelope, the digits of the CPU.
+    pub cpu: Span,
     /// A time that the envelope itself carries.
     pub uptime: Option<i64>,
     /// The envelope says that this is a failure, whatever the words are.
@@ -41,6 +43,7 @@ impl Envelope {
             body,
             function: Span::default(),
             thread: 0,
+            cpu: Span::default(),
             uptime: None,
             is_error: false,
             is_narration: false,

@@ -39,7 +39,7 @@ pub fn open(tables: &Tables, text: &str, start: usize, prefix: &Prefix, fields: 
     let span = |part| Span::within(text.as_bytes(), part);
     if let Some((_, code)) = code {
         fields.push(Field { space: Some(space::OPENSM_ERROR), ..Field::text(key::CODE, code) });
-        fields.extend(area.map(|area| Field::phrase(key::AREA, area.meaning)));
+        fields.extend(area.map(|area| Field::phrase(key::AREA, &area.meaning)));
     }
     fields.extend((!function.is_empty()).then(|| Field::text(key::FUNCTION, span(function))));
     let (thread, level) = header.unwrap_or_default();

@@ -41,7 +41,7 @@ impl Decoder<'_> {
             self.region(Region::Attribute, data);
         }
         if self.fields.len() > base && self.is_refusal() {
-            self.fields.push(Field::phrase(key::CAVEAT, "the data came with an error status"));
+            self.fields.push(Field::phrase(key::CAVEAT, &"the data came with an error status"));
         }
     }
 
@@ -66,8 +66,7 @@ impl Decoder<'_> {
     }
 
     pub fn set_text(&mut self, field: Field, words: &str) {
-        let raw = Span::new(self.text.len()..self.text.len() + words.len());
-        self.text.push_str(words);
+        let raw = Span::append(self.text, words);
         self.set(Field { raw, value: Value::Text, ..field });
     }
 

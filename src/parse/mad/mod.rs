@@ -6,10 +6,10 @@ mod rows;
 
 pub use decode::Decoder;
 
-use super::{ChunkParser, Reading};
+use super::{ChunkParser, Reading, Rewritten};
 use crate::field::{Field, Fields, Span, Value};
 use crate::line::{self, Line};
-use crate::tables::{Key, Region, SpaceId, Tables, key, kind, space};
+use crate::tables::{Key, Region, SpaceId, Str, Tables, key, kind, space};
 use decode::{Bytes, COMMON_HEADER, DATAGRAM};
 use madeye::Image;
 use rows::ROW;
@@ -25,43 +25,47 @@ const MOST_STRAY_LINES: usize = 3;
 /// A madeye record with its data has about 30 lines.
 const MOST_MADEYE_LINES: usize = 64;
 
-const CUT: &str = "cut short";
-const MANGLED: &str = "mangled";
+const CUT: &Str = &"cut short";
+const MANGLED: &Str = &"mangled";
 
 /// The bytes that are sound, and how many lines the record has.
 struct Block {
     bytes: Vec<Option<u8>>,
     lines: usize,
-    damage: Option<&'static str>,
+    damage: Option<&'static Str>,
 }
 
 impl ChunkParser<'_> {
     /// Extends a reading over the dump that it begins, if it is of that kind. `None` if no dump follows after all.
-    pub(super) fn with_dump(&mut self, mut reading: Reading) -> Option<Reading> {
+    #[inline]
+    pub(super) fn with_dump(&mut self, reading: Reading) -> Option<Reading> {
         let kind = reading.found.message.map(|id| self.tables.message(id).kind);
-        if !matches!(kind, Some(kind::MAD | kind::MADEYE)) {
-            return Some(reading);
-        }
+        if matches!(kind, Some(kind::MAD | kind::MADEYE)) { self.read_dump(reading) } else { Some(reading) }
+    }
+
+    #[inline(never)]
+    fn read_dump(&mut self, mut reading: Reading) -> Option<Reading> {
         let Some(&Field { value: Value::Phrase(sort), .. }) = Fields::new(&self.fields, "").get(key::_DUMP) else {
             return Some(reading);
         };
         let head = &self.lines[0];
         // What pdsh or the like put before each line.
         let label = head.raw.get(head.prefix.message..reading.found.start).unwrap_or_default().trim().to_owned();
-        let mut text = reading.joined.take().unwrap_or_else(|| head.raw.to_string());
-        let (sort, block) = match sort {
+        let as_it_is = || Box::new(Rewritten { text: head.raw.to_string(), prefix: head.prefix });
+        let mut own = reading.rewritten.take().unwrap_or_else(as_it_is);
+        let (sort, block) = match *sort {
             "madeye" => (sort, self.madeye_lines(reading.lines, &label)),
-            "unlabelled" => self.unlabelled_rows(&label, &mut text)?,
+            "unlabelled" => self.unlabelled_rows(&label, &mut own.text)?,
             "umad" => (sort, self.rows(reading.lines, &label, UMAD_HEADERS[0] + DATAGRAM)?),
             "sa" => (sort, self.rows(reading.lines, &label, MOST_BYTES)?),
             _ => (sort, self.rows(reading.lines, &label, DATAGRAM)?),
         };
-        let mut decoder = Decoder { tables: self.tables, fields: &mut self.fields, text: &mut text };
+        let mut decoder = Decoder { tables: self.tables, fields: &mut self.fields, text: &mut own.text };
         decoder.set(Field::phrase(key::_DUMP, sort));
         let is_cut = decode(&mut decoder, sort, &block.bytes);
         let damage = block.damage.or(is_cut.then_some(CUT));
         self.fields.extend(damage.map(|damage| Field::phrase(key::DAMAGE, damage)));
-        Some(Reading { joined: Some(text), lines: block.lines, ..reading })
+        Some(Reading { rewritten: Some(own), lines: block.lines, ..reading })
     }
 
     /// The text of a later line, if it is from the same host as the line in hand.
@@ -102,7 +106,7 @@ impl ChunkParser<'_> {
     }
 
     /// Rows with no label are ours only as smpdump's result, or if they begin with a datagram's header.
-    fn unlabelled_rows(&mut self, label: &str, text: &mut String) -> Option<(&'static str, Block)> {
+    fn unlabelled_rows(&mut self, label: &str, text: &mut String) -> Option<(&'static Str, Block)> {
         let first = self.text_at(0, label).and_then(rows::row)?;
         let bytes = self.chunk.bytes;
         let starts = line::starts_upward(bytes, 0, self.lines[0].start);
@@ -118,7 +122,7 @@ impl ChunkParser<'_> {
         if is_result && !self.text_at(SMP_DATA / ROW, label).is_some_and(rows::is_whole) {
             let mut decoder = Decoder { tables: self.tables, fields: &mut self.fields, text };
             command.inspect(|command| describe_command(&mut decoder, command));
-            return Some(("smpdump-result", self.rows(0, label, SMP_DATA)?));
+            return Some((&"smpdump-result", self.rows(0, label, SMP_DATA)?));
         }
         if !is_header(self.tables, &known(&first)) {
             return None;
@@ -126,7 +130,7 @@ impl ChunkParser<'_> {
         let is_sa = is_class(self.tables, first[1], "SubnAdm");
         let block = self.rows(0, label, if is_sa { MOST_BYTES } else { DATAGRAM })?;
         let reserved_is_zero = block.bytes.get(18..20) == Some(&[Some(0); 2]);
-        reserved_is_zero.then_some((if is_sa { "sa" } else { "unlabelled" }, block))
+        reserved_is_zero.then_some((if is_sa { &"sa" } else { &"unlabelled" }, block))
     }
 
     fn madeye_lines(&mut self, first: usize, label: &str) -> Block {
@@ -159,7 +163,7 @@ fn decode(decoder: &mut Decoder, sort: &str, bytes: &Bytes) -> bool {
             let digits: String = bytes.iter().flatten().map(|byte| format!("{byte:02x}")).collect();
             decoder.set_text(Field::text(key::_DATA, Span::default()), &digits);
             if digits.bytes().all(|digit| digit == b'0') {
-                decoder.set(Field::phrase(key::CAVEAT, "only zeros, which are not read as data"));
+                decoder.set(Field::phrase(key::CAVEAT, &"only zeros, which are not read as data"));
             }
             return sort != "data" && bytes.len() < SMP_DATA;
         }
@@ -177,7 +181,7 @@ fn decode(decoder: &mut Decoder, sort: &str, bytes: &Bytes) -> bool {
         // After a time-out, the kernel hands back the request's header. The rest is whatever was on the stack.
         "received" if bytes.get(3).copied().flatten().is_some_and(|method| method & 0x80 == 0) => {
             decoder.datagram(&bytes[..bytes.len().min(COMMON_HEADER)]);
-            decoder.set(Field::phrase(key::OUTCOME, "unanswered"));
+            decoder.set(Field::phrase(key::OUTCOME, &"unanswered"));
             return bytes.len() < COMMON_HEADER;
         }
         _ => decoder.datagram(bytes),

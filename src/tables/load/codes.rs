@@ -44,8 +44,11 @@ impl Builder {
     /// A call is also a code of the `opcode` space.
     pub(super) fn add_call(&mut self, entry: &file::Call, _: &Defaults) -> Checked<()> {
         let statuses = self.space_id("hcall-status")?;
-        for name in entry.statuses.keys().chain(&entry.expected) {
+        for name in entry.statuses.keys() {
             self.code_value(statuses, name)?;
+        }
+        for name in &entry.expected {
+            self.expected.insert((entry.opcode, self.code_value(statuses, name)?));
         }
         let Err(place) = self.calls.binary_search_by_key(&entry.opcode, |call| call.opcode) else {
             return flaw(&entry.name, format!("opcode {:#x} has two names; make one of them an alias", entry.opcode));
@@ -57,7 +60,6 @@ impl Builder {
             source: leak(&entry.source),
             arguments: leak_all(&entry.arguments),
             statuses: entry.statuses.iter().map(|(name, meaning)| (leak(name), leak(meaning))).collect(),
-            expected: leak_all(&entry.expected),
         };
         self.calls.insert(place, call);
 

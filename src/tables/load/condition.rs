@@ -68,6 +68,25 @@ fn combine(parts: List<Condition>, wrap: fn(List<Condition>) -> Condition) -> Co
     if let [only] = *parts { only } else { wrap(parts) }
 }
 
+/// `None` if the condition's first test needs no one field.
+pub(super) fn gate(condition: &Condition) -> Option<Gate> {
+    match *condition {
+        Condition::All(parts) => gate(parts.first()?),
+        Condition::Any(parts) => parts.iter().map(gate).reduce(|left, right| {
+            let (left, right) = left.zip(right).filter(|(left, right)| left.key == right.key)?;
+            Some(Gate { numbers: left.numbers | right.numbers, ..left })
+        })?,
+        Condition::Compare(Term { link: None, aspect: Aspect::Named(key) }, Operator::Equal, operand) => {
+            let named = operand.readings.iter().flat_map(|&(_, first, last)| first..=last);
+            // A word that names no number must still let text through.
+            Some(Gate { key, numbers: named.chain(operand.number).fold(1, |bits, number| bits | Gate::bit_of(number)) })
+        }
+        Condition::Compare(Term { link: None, aspect: Aspect::Named(key) }, ..)
+        | Condition::Present(Term { link: None, aspect: Aspect::Named(key) }) => Some(Gate { key, numbers: u64::MAX }),
+        _ => None,
+    }
+}
+
 impl Builder {
     /// A missing condition always holds.
     pub(super) fn condition(&self, text: Option<&str>, links: &[&str]) -> Checked<Condition> {
@@ -88,7 +107,7 @@ impl Builder {
             Syntax::Not(inner) => Condition::NoneOf(each(std::slice::from_ref(inner))?),
             Syntax::Test(term, None) => Condition::Present(self.term(term, links)?),
             Syntax::Test(first, Some(("before", second))) => {
-                Condition::Precedes(link(first, links)?, link(second, links)?)
+                Condition::Precedes(link_named(first, links)?, link_named(second, links)?)
             }
             Syntax::Test(term, Some((sign, value))) => self.comparison(term, sign, value, links)?,
             Syntax::In(term, values) => Condition::Any(
@@ -120,8 +139,8 @@ impl Builder {
     /// `FIELD`, `count`, `LINK`, `LINK.FIELD`, `LINK.count` or `LINK.gap`.
     pub(super) fn term(&self, text: &str, links: &[&str]) -> Checked<Term> {
         let (link, name) = match text.split_once('.') {
-            Some((name, aspect)) => (Some(link(name, links)?), aspect),
-            None if links.contains(&text) => (Some(link(text, links)?), "count"),
+            Some((name, aspect)) => (Some(link_named(name, links)?), aspect),
+            None if links.contains(&text) => (Some(link_named(text, links)?), "count"),
             None => (None, text),
         };
         let aspect = match name {
@@ -133,7 +152,7 @@ impl Builder {
     }
 }
 
-fn link(name: &str, links: &[&str]) -> Checked<u8> {
+pub(super) fn link_named(name: &str, links: &[&str]) -> Checked<u8> {
     match links.iter().position(|link| *link == name) {
         Some(index) => Ok(index as u8),
         None => super::unknown("link", name, links.iter().copied()),

@@ -246,6 +246,7 @@ pub struct Link {
     #[serde(default)]
     pub ends: bool,
     pub enough: Option<u64>,
+    pub until: Option<String>,
 }
 
 #[derive(Deserialize, Clone)]

@@ -24,6 +24,7 @@ impl Builder {
             fields: self.fields.into_iter().collect(),
             spaces: self.spaces.into_iter().collect(),
             calls: self.calls.into_iter().collect(),
+            expected: self.expected.into_iter().collect(),
             kinds: self.kinds.into_iter().collect(),
             components: self.components.into_iter().collect(),
             sequences: self.sequences.into_iter().collect(),

@@ -9,6 +9,7 @@ use nom::sequence::{delimited, preceded, separated_pair};
 use nom::{IResult, Parser};
 
 use super::super::model::*;
+use super::condition::gate;
 use super::file::{self, Defaults};
 use super::{Builder, Checked, flaw, leak, leak_all, position};
 
@@ -101,11 +102,9 @@ impl Builder {
     }
 
     pub(super) fn add_derivation(&mut self, entry: &file::Derive, defaults: &Defaults) -> Checked<()> {
-        let derivation = Derivation {
-            takes: entry.take.iter().map(|(name, from)| self.take(name, from)).collect::<Checked<_>>()?,
-            constants: self.constants(&entry.set)?,
-            when: self.condition(entry.when.as_deref(), &[])?,
-        };
+        let takes = entry.take.iter().map(|(name, from)| self.take(name, from)).collect::<Checked<_>>()?;
+        let (constants, when) = (self.constants(&entry.set)?, self.condition(entry.when.as_deref(), &[])?);
+        let derivation = Derivation { gate: gate(&when), when, takes, constants };
         for kind in self.kind_ids(&entry.on, defaults)?.iter() {
             let derivations = &mut self.kinds[usize::from(kind.0)].derivations;
             *derivations = derivations.iter().copied().chain([derivation]).collect();

@@ -11,7 +11,7 @@ mod pattern;
 mod rules;
 mod sentence;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use toml::Spanned;
@@ -85,6 +85,7 @@ struct Builder {
     fields: Vec<FieldName>,
     spaces: Vec<Space>,
     calls: Vec<Call>,
+    expected: BTreeSet<(i64, i64)>,
     kinds: Vec<Kind>,
     components: Vec<Component>,
     sequences: Vec<Sequence>,
@@ -160,6 +161,7 @@ impl From<&Tables> for Builder {
             fields: base.fields.to_vec(),
             spaces: base.spaces.to_vec(),
             calls: base.calls.to_vec(),
+            expected: base.expected.iter().copied().collect(),
             kinds: base.kinds.to_vec(),
             components: base.components.to_vec(),
             sequences: base.sequences.to_vec(),

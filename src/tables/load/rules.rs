@@ -1,6 +1,7 @@
 //! Loads rules.
 
 use super::super::model::*;
+use super::condition::link_named;
 use super::file::{self, Defaults};
 use super::{Builder, Checked, flaw, leak};
 
@@ -34,7 +35,11 @@ impl Builder {
             priority: entry.priority,
             also: entry.also,
             when: self.condition(entry.when.as_deref(), &[])?,
-            links: entry.link.iter().map(|(name, link)| self.link(name, link, defaults)).collect::<Checked<_>>()?,
+            links: entry
+                .link
+                .iter()
+                .map(|(name, link)| self.link(name, link, &links, defaults))
+                .collect::<Checked<_>>()?,
             needs: self.condition(entry.needs.as_deref(), &links)?,
             unless: optional(&entry.unless)?,
             group: self.keys(&entry.group)?,
@@ -51,7 +56,7 @@ impl Builder {
         Ok(())
     }
 
-    fn link(&self, name: &str, entry: &file::Link, defaults: &Defaults) -> Checked<Link> {
+    fn link(&self, name: &str, entry: &file::Link, links: &[&str], defaults: &Defaults) -> Checked<Link> {
         let on = self.kind_ids(&entry.on, defaults)?;
         if entry.side == Side::State {
             if on.iter().any(|kind| self.kinds[usize::from(kind.0)].state.is_none()) {
@@ -78,6 +83,7 @@ impl Builder {
             absorb: entry.absorb,
             ends: entry.ends,
             enough: entry.enough.unwrap_or(u64::MAX),
+            until: entry.until.as_deref().map(|other| link_named(other, links)).transpose()?,
         })
     }
 }

@@ -59,8 +59,6 @@ pub struct Call {
     pub arguments: List<Str>,
     /// What a status means when this call returns it.
     pub statuses: List<(Str, Str)>,
-    /// Statuses that are no failure for this call.
-    pub expected: List<Str>,
 }
 
 /// Background that `explain` gives for a word.

@@ -92,10 +92,13 @@ pub fn opening_of(text: &[u8]) -> u64 {
 
 /// One bit for each two significant characters that follow each other in a text.
 pub fn pairs_in(text: &[u8]) -> u128 {
-    let significant = || text.iter().map(|&byte| u32::from(FOLDED[usize::from(byte)])).filter(|&byte| byte != 0);
-    significant()
-        .zip(significant().skip(1))
-        .fold(0, |bits, (first, second)| bits | 1 << ((first * 29 + second) % u128::BITS))
+    let (mut halves, mut first) = ([0_u64; 2], 0);
+    for second in text.iter().map(|&byte| usize::from(FOLDED[usize::from(byte)])).filter(|&byte| byte != 0) {
+        let bit = (first * 29 + second) % 128;
+        halves[bit / 64] |= u64::from(first != 0) << (bit % 64);
+        first = second;
+    }
+    u128::from(halves[1]) << 64 | u128::from(halves[0])
 }
 
 /// The first two characters of an opening, or 0 if it has fewer.
@@ -197,6 +200,7 @@ pub enum Fixed {
 /// Fields that are worked out from others once an event is complete.
 #[derive(Clone, Copy, Debug)]
 pub struct Derivation {
+    pub gate: Option<Gate>,
     pub when: Condition,
     pub takes: List<Take>,
     pub constants: List<Constant>,

@@ -71,6 +71,8 @@ pub struct Tables {
     pub spaces: List<Space>,
     /// Sorted by opcode.
     pub calls: List<Call>,
+    /// The opcode and status of each answer that is no failure, sorted.
+    pub expected: List<(i64, i64)>,
     pub kinds: List<Kind>,
     pub components: List<Component>,
     pub sequences: List<Sequence>,

@@ -3,6 +3,7 @@
 use super::*;
 
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 pub enum Condition {
     All(List<Condition>),
     Any(List<Condition>),
@@ -11,6 +12,20 @@ pub enum Condition {
     Compare(Term, Operator, Operand),
     /// The first link's event stands before the second's in the log.
     Precedes(u8, u8),
+}
+
+/// A quick test that rules a condition out: the field must be there and, if it is a number, have its bit in `numbers`.
+#[derive(Clone, Copy, Debug)]
+pub struct Gate {
+    pub key: Key,
+    pub numbers: u64,
+}
+
+impl Gate {
+    /// It ignores the sign, as a comparison with an errno does.
+    pub fn bit_of(number: i64) -> u64 {
+        1 << (number.unsigned_abs().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58)
+    }
 }
 
 /// Something that a condition or a sentence names: of the event itself, or of what a link found.
@@ -54,7 +69,7 @@ pub enum Level {
     Error,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Certainty {
     Possible,
@@ -108,6 +123,8 @@ pub struct Link {
     pub ends: bool,
     /// It stops looking once it has found this many.
     pub enough: u64,
+    /// It stops looking ahead once that other link has found enough.
+    pub until: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
