@@ -37,8 +37,7 @@ pub fn load(files: &[(String, String)]) -> Result<&'static Tables, Mistake> {
     let (mut messages, mut rules) = (Vec::new(), Vec::new());
     for (path, text) in files {
         let locate = move |(offset, reason): Objection| Mistake::at(path, text, offset, reason);
-        let file = DeTable::parse(text)
-            .map_err(|error| locate((error.span().map_or(0, |span| span.start), error.message().to_owned())))?;
+        let file = DeTable::parse(text).map_err(|error| Mistake::in_syntax(path, text, &error))?;
         check_subset(file.get_ref()).map_err(locate)?;
         messages.extend(entries(file.get_ref(), "message").map(|entry| (locate, offset_of(entry, "example"))));
         rules.extend(entries(file.get_ref(), "rule").map(|entry| (locate, offset_of(entry, "id"))));

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::args::AnnotateArgs;
-use super::scan::{paths, unread};
-use super::{Outcome, complain, output};
-use crate::input::{Content, Progress, sources};
+use super::publish::unread;
+use super::{Outcome, complain, output, request};
+use crate::input::{Content, Progress};
 use crate::report::annotate::{Log, render};
 use crate::report::redact::Redactor;
 use crate::report::{self, Input, Options};
@@ -14,8 +14,7 @@ use crate::selection::Selection;
 use crate::tables::Tables;
 
 pub fn annotate(tables: &'static Tables, args: AnnotateArgs) -> Outcome {
-    let mut sources = sources(&paths(&args.paths)?);
-    output::spare_inputs(args.output.as_deref(), &mut sources)?;
+    let sources = request::sources(&args.paths, args.output.as_deref())?;
     let options = Options { assume_host: args.assume_host.clone(), ..Options::default() };
     let mut diagnoser = Diagnoser::new(tables, Selection::new(options)?);
     let (mut logs, mut events, mut troubles) = (Vec::new(), Vec::new(), Vec::new());

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use std::{mem, process, thread};
 
 use super::args::{Format, ReportArgs};
-use super::scan::{earned, publish};
+use super::publish::{earned, publish};
 use super::{Outcome, complain, output};
 use crate::input::{STANDARD_INPUT, Source, live_text};
 use crate::report::changes::{Change, Changes};

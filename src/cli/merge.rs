@@ -1,16 +1,15 @@
 //! `hcadiag merge`.
 
 use super::args::MergeArgs;
-use super::scan::publish;
-use super::{Outcome, output, read_text};
-use crate::input::sources;
+use super::publish::publish;
+use super::{Outcome, read_text, request};
 use crate::report::Input;
 use crate::report::merge::{Merger, read_reports};
 use crate::report::wording::input_name;
 use crate::tables::Tables;
 
 pub fn merge(tables: &Tables, args: MergeArgs) -> Outcome {
-    output::spare_inputs(args.report.output.as_deref(), &mut sources(&args.reports))?;
+    request::sources(&args.reports, args.report.output.as_deref())?;
     let mut merger = Merger::default();
     let mut troubles = Vec::new();
     for path in &args.reports {

@@ -2,12 +2,15 @@
 
 mod annotate;
 mod args;
+mod events;
 mod follow;
 mod generate;
 mod merge;
 mod output;
 mod progress;
+mod publish;
 mod reference;
+mod request;
 mod scan;
 
 use std::fmt::Display;
@@ -16,9 +19,8 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::input::decode;
+use crate::input::{STANDARD_INPUT, decode};
 use crate::report::{self, wording::inert};
-use crate::scan::STANDARD_INPUT;
 use crate::site;
 use crate::tables::{BUILT_IN, Tables};
 use args::{Cli, Command};
@@ -43,7 +45,7 @@ fn dispatch(cli: Cli) -> Outcome {
     let tables = tables(&cli.rules)?;
     match cli.command.unwrap_or(Command::Scan(cli.scan)) {
         Command::Scan(args) => scan::scan(tables, args),
-        Command::Events(args) => scan::events(tables, args),
+        Command::Events(args) => events::events(tables, args),
         Command::Annotate(args) => annotate::annotate(tables, args),
         Command::Explain { words, redact } => reference::explain(tables, words, redact),
         Command::List { table } => reference::list(tables, table.as_deref()),

@@ -3,8 +3,9 @@
 use super::output::print;
 use super::{Outcome, Status, complain};
 use crate::explain::{self, list, suggestion};
+use crate::input::STANDARD_INPUT;
 use crate::report::{self, annotate::Log, redact::Redactor, text::table};
-use crate::scan::{STANDARD_INPUT, events_in};
+use crate::scan::events_in;
 use crate::tables::Tables;
 
 pub fn explain(tables: &'static Tables, mut words: Vec<String>, redact: bool) -> Outcome {

@@ -3,6 +3,7 @@
 use crate::describe::{spell_number, status_meaning};
 use crate::report::Severity;
 use crate::report::text::{self, paragraph};
+use crate::report::wording::inert;
 use crate::scan;
 use crate::tables::{Call, Code, Rule, Space, Tables, Topic, space};
 
@@ -75,7 +76,7 @@ pub fn rule(tables: &'static Tables, rule: &Rule) -> String {
     );
     text += &source(rule.source);
     text += "\nFor this composed example:\n";
-    text.extend(rule.trigger.lines().map(|line| format!("  | {}\n", crate::report::wording::inert(line))));
+    text.extend(rule.trigger.lines().map(|line| format!("  | {}\n", inert(line))));
     let report = scan::report_on(tables, rule.trigger.as_bytes());
     let own = report.diagnoses.iter().find(|diagnosis| diagnosis.rule == rule.id);
     text + "\n" + &own.map(text::diagnosis).unwrap_or_default()

@@ -2,7 +2,7 @@
 
 use crate::describe::spell_number;
 use crate::report::Severity;
-use crate::tables::{Space, Tables, space};
+use crate::tables::{Rule, Space, Tables, space};
 
 pub struct Listing {
     pub header: &'static [&'static str],
@@ -36,9 +36,7 @@ pub fn listing(tables: &Tables, name: &str) -> Option<Listing> {
         },
         "statuses" => codes(tables.space(space::HCALL_STATUS)),
         "rules" => {
-            let rule = |rule: &crate::tables::Rule| {
-                vec![rule.id.into(), Severity::from(rule.severity).to_string(), rule.about.into()]
-            };
+            let rule = |rule: &Rule| vec![rule.id.into(), Severity::from(rule.severity).to_string(), rule.about.into()];
             let mut rows: Vec<_> = tables.rules.iter().map(rule).collect();
             rows.sort();
             Listing { header: &["rule", "severity", "fires when"], rows }

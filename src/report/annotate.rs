@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use textwrap::{Options, WordSplitter};
-
+use super::layout::fill;
 use super::model::*;
 use super::wording::{inert, input_name};
 
@@ -104,6 +103,5 @@ fn verdict(diagnosis: &Diagnosis, explained: &mut BTreeSet<String>) -> Vec<Strin
 
 /// Every line has the margin, so that taking those lines out gives the log back.
 fn note(words: &str) -> String {
-    let options = Options::new(WIDTH).break_words(false).word_splitter(WordSplitter::NoHyphenation);
-    textwrap::fill(&inert(words), options.initial_indent(MARGIN).subsequent_indent(&format!("{MARGIN}  "))) + "\n"
+    fill(words, WIDTH, MARGIN, &format!("{MARGIN}  "))
 }

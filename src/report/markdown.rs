@@ -1,8 +1,9 @@
 //! The report as the body of a ticket, for GitHub and for readers of plain text alike.
 
-use comfy_table::{Table, presets};
+use comfy_table::presets;
 
 use super::fleet::{self, Row};
+use super::layout::columns;
 use super::model::*;
 use super::wording::{counted, inert};
 
@@ -94,13 +95,8 @@ fn list(items: impl IntoIterator<Item = String>) -> Option<String> {
     items.into_iter().map(|item| format!("- {item}")).reduce(|list, item| list + "\n" + &item)
 }
 
-/// Aligned, and without the columns that are empty throughout.
 fn table(header: &[&str], rows: Vec<Vec<String>>) -> String {
-    let used: Vec<usize> = (0..header.len()).filter(|&column| rows.iter().any(|row| !row[column].is_empty())).collect();
-    let mut table = Table::new();
-    table.load_style(presets::ASCII_MARKDOWN).set_header(used.iter().map(|&column| header[column]));
-    table.add_rows(rows.iter().map(|row| used.iter().map(|&column| &row[column]).collect::<Vec<_>>()));
-    table.to_string()
+    columns(header, &rows).load_style(presets::ASCII_MARKDOWN).to_string()
 }
 
 fn fenced(lines: &[&Line]) -> String {

@@ -6,6 +6,7 @@ pub mod changes;
 mod chart;
 mod fleet;
 pub mod html;
+mod layout;
 pub mod markdown;
 pub mod merge;
 mod model;

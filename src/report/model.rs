@@ -283,4 +283,9 @@ impl Input {
     pub fn new(path: &str) -> Self {
         Input { path: path.to_owned(), bytes: 0, lines: 0, files: None, empty: true, error: None }
     }
+
+    /// It was read to its end, and held no text.
+    pub fn was_empty(&self) -> bool {
+        self.empty && self.error.is_none()
+    }
 }

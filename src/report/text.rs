@@ -1,10 +1,10 @@
 //! The report for a terminal: the answer first, and a summary when there are several.
 
 use anstyle::{AnsiColor, Style};
-use comfy_table::{Table, presets};
-use textwrap::{Options, WordSplitter};
+use comfy_table::presets;
 
 use super::fleet::{self, Row};
+use super::layout::{columns, fill};
 use super::model::*;
 use super::wording::{counted, inert};
 
@@ -113,10 +113,8 @@ fn summary(rows: &[Row]) -> String {
 
 /// Aligned columns, without those that are empty throughout.
 pub fn table(header: &[&str], rows: Vec<Vec<String>>) -> String {
-    let used: Vec<usize> = (0..header.len()).filter(|&column| rows.iter().any(|row| !row[column].is_empty())).collect();
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(used.iter().map(|&column| header[column].to_uppercase()));
-    table.add_rows(rows.iter().map(|row| used.iter().map(|&column| inert(&row[column])).collect::<Vec<_>>()));
+    let mut table = columns(&header.iter().map(|name| name.to_uppercase()).collect::<Vec<_>>(), &rows);
+    table.load_style(presets::NOTHING);
     table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
     table.trim_fmt() + "\n"
 }
@@ -131,6 +129,5 @@ pub fn fields(event: &Event, indent: &str) -> String {
 }
 
 pub fn paragraph(text: &str, first_indent: &str, indent: &str) -> String {
-    let options = Options::new(WIDTH).break_words(false).word_splitter(WordSplitter::NoHyphenation);
-    textwrap::fill(&inert(text), options.initial_indent(first_indent).subsequent_indent(indent)) + "\n"
+    fill(text, WIDTH, first_indent, indent)
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use chrono::Month;
 
 use super::model::*;
+use crate::describe::spell_list;
 use crate::tables::{BUILT_IN, Show, Space};
 
 impl fmt::Display for Severity {
@@ -44,7 +45,7 @@ impl fmt::Display for Field {
             Some(Value::Number(code)) if BUILT_IN.spaces.iter().any(is_hex) => Some(format!("{code:#x}")),
             value => value.as_ref().map(Value::to_string).or(self.raw.clone()),
         };
-        let candidates = crate::describe::spell_list(&self.candidates, "or");
+        let candidates = spell_list(&self.candidates, "or");
         match (&self.symbol, value) {
             (Some(symbol), Some(value)) if *symbol != value => write!(out, "{symbol} ({value})"),
             (_, Some(value)) if self.candidates.is_empty() => write!(out, "{value}"),
@@ -128,7 +129,7 @@ impl Report {
         ];
         let found: Vec<String> = found.into_iter().flatten().collect();
         match (found.is_empty(), self.events) {
-            (false, _) => format!("{} in {read}.", crate::describe::spell_list(&found, "and")),
+            (false, _) => format!("{} in {read}.", spell_list(&found, "and")),
             (true, _) if !self.omitted.is_empty() => format!("No diagnosis in {read}, apart from what was left out."),
             (true, _) if self.not_understood.count > 0 => {
                 format!("No known fault in {read}, but not every line was understood.")
@@ -144,7 +145,7 @@ impl Report {
             let how = if input.empty { "could not be used" } else { "was read only in part" };
             Some(format!("{} {how}: {}", input_name(&input.path), input.error.as_ref()?))
         });
-        let empty: Vec<&Input> = self.inputs.iter().filter(|input| input.empty && input.error.is_none()).collect();
+        let empty: Vec<&Input> = self.inputs.iter().filter(|input| input.was_empty()).collect();
         let empty = match empty[..] {
             _ if empty.len() == self.inputs.len() => None,
             [] => None,

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::event::Event;
 use crate::line::Prefix;
 use crate::tables::kind;
-use crate::time::{Known, Time, Wall};
+use crate::time::{Known, SECOND, Time, Wall};
 
 /// What two events of the same text must share to be paired.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -150,8 +150,7 @@ fn settle(timeline: &[Event], place: usize, event: &Event) -> usize {
     let gap = |other: &Event| event.time.until(&other.time).filter(|_| other.epoch == event.epoch);
     let earlier = timeline[place..].iter().take_while(|other| gap(other).is_some_and(|gap| gap < 0)).count();
     // Syslog drops the fraction of a second, so only a clear distance moves an event up.
-    let later =
-        timeline[..place].iter().rev().take_while(|other| gap(other).is_some_and(|gap| gap > crate::time::SECOND));
+    let later = timeline[..place].iter().rev().take_while(|other| gap(other).is_some_and(|gap| gap > SECOND));
     if earlier > 0 { place + earlier } else { place - later.count() }
 }
 

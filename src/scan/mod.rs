@@ -20,8 +20,7 @@ pub use diagnoser::Diagnoser;
 pub use live::Live;
 
 use crate::event::Event;
-pub use crate::input::STANDARD_INPUT;
-use crate::input::{Progress, Source, decode};
+use crate::input::{Progress, STANDARD_INPUT, Source, decode};
 use crate::report::Report;
 use crate::selection::Selection;
 use crate::tables::Tables;

@@ -18,6 +18,7 @@ use serde_json::{Map, Value};
 
 use super::annotate::Log;
 use super::model::{Event, Report};
+use crate::field::Span;
 use crate::tables::Tables;
 use names::{Names, Sort};
 use numbers::Numbers;
@@ -247,10 +248,8 @@ fn stands_alone(text: &str, range: &Range<usize>) -> bool {
     !text[..range.start].ends_with(is_part) && !text[range.end..].starts_with(is_part)
 }
 
-/// Where `part`, a slice of `whole`, lies in it.
 fn range_in(whole: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr() as usize - whole.as_ptr() as usize;
-    start..start + part.len()
+    Span::within(whole.as_bytes(), part.as_bytes()).range()
 }
 
 /// The runs of letters and digits.

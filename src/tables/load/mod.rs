@@ -34,6 +34,10 @@ impl Mistake {
         let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         Mistake { path: path.to_owned(), line, reason }
     }
+
+    pub fn in_syntax(path: &str, text: &str, error: &toml::de::Error) -> Self {
+        Mistake::at(path, text, error.span().map_or(0, |span| span.start), error.message().to_owned())
+    }
 }
 
 impl fmt::Display for Mistake {
@@ -149,9 +153,7 @@ pub fn extend(base: &Tables, files: &[(String, String)]) -> Result<Tables, Mista
 }
 
 fn parse<'a>(path: &'a str, text: &'a str) -> Result<Parsed<'a>, Mistake> {
-    let file = toml::from_str(text).map_err(|error| {
-        Mistake::at(path, text, error.span().map_or(0, |span| span.start), error.message().to_owned())
-    })?;
+    let file = toml::from_str(text).map_err(|error| Mistake::in_syntax(path, text, &error))?;
     Ok(Parsed { path, text, file })
 }
 
