@@ -50,12 +50,6 @@ impl Event {
     /// Sets a field whose text is in none of the event's lines.
     pub fn set_text(&mut self, key: Key, space: Option<SpaceId>, text: &str) {
         let raw = Span::append(&mut self.text, text);
-        self.set(Field { space, ..Field::text(key, raw) });
-    }
-
-    /// Replaces the field of that key, if there is one.
-    #[inline]
-    pub fn set(&mut self, field: Field) {
-        self.fields.set(field);
+        self.fields.set(Field { space, ..Field::text(key, raw) });
     }
 }

@@ -140,6 +140,47 @@ fn a_flood_before_the_port_goes_down_is_all_blamed_on_it() {
 }
 
 #[test]
+fn a_port_that_goes_down_after_a_reload_explains_nothing_before_it() {
+    let other_up = UP.replace("port 1", "port 2");
+    assert!(blames_port(&format!("[10.0] {REFUSED}\n[11.0] {other_up}\n[15.0] {DOWN}")));
+    assert!(!blames_port(&format!("[10.0] {REFUSED}\n[11.0] {other_up}\n[12.0] {BANNER}\n[15.0] {DOWN}")));
+}
+
+#[test]
+fn only_a_change_among_the_falls_excuses_a_flapping_port() {
+    let change = "ehca lhca.1: PU0000 EHCA_WARN:parse_ec disruptive port 1 configuration change";
+    let fall = |second: u32| format!("[{second}.0] {DOWN}\n[{second}.5] {UP}\n");
+    let flaps = |log: String| verdicts(&report(log)).iter().any(|(rule, _)| *rule == "ehca/port-flapping");
+    assert!(flaps(format!("{}{}{}[400.0] {change}\n", fall(100), fall(200), fall(300))));
+    assert!(!flaps(format!("{}[200.0] {change}\n{}{}", fall(100), fall(200), fall(300))));
+}
+
+#[test]
+fn a_diagnosis_begins_with_its_first_failure_though_that_waits_longest() {
+    let on = |adapter: &str, line: &str| {
+        line.replace("lhca.1", adapter).replace("qp_num=2c", &format!("qp_num={}", &adapter[5..]))
+    };
+    let failure = |adapter| format!("[10.0] {}\n[10.0] {}\n", on(adapter, DOWN), on(adapter, REFUSED));
+    // Only the second adapter's port comes back, which ends the wait of its failure.
+    let log = format!("{}{}[11.0] {}\n[30.0] {FULL}\n", failure("lhca.1"), failure("lhca.2"), on("lhca.2", UP));
+    let report = report(log);
+    let diagnosis = &report["diagnoses"][0];
+    assert_eq!(diagnosis["title"], "the hypervisor refused to change queue pairs 1 and 2");
+    assert_eq!(diagnosis["evidence"][0]["lines"][0]["line"], 2);
+    assert!(!diagnosis["explanation"].as_str().unwrap().contains("became active"));
+}
+
+#[test]
+fn a_line_joins_its_failure_across_256_other_messages_and_no_more() {
+    let call = "PU0004 EHCA_ERR:ehca_plpar_hcall_norets opcode=168 ret=-45 r4=1 r5=2 r6=0 r7=0 r8=0 r9=0 r10=0";
+    let lines_of_first = |others: usize| {
+        let log = format!("{call}\n{}{REFUSED}\n{}", format!("{UP}\n").repeat(others), format!("{UP}\n").repeat(600));
+        events(log)[0]["lines"].as_array().unwrap().len()
+    };
+    assert_eq!([lines_of_first(256), lines_of_first(257)], [2, 1]);
+}
+
+#[test]
 fn a_repeat_count_belongs_to_the_line_above_it() {
     let count = |rest: &str| verdicts(&report(format!("Jun 11 09:00:00 lpar7 kernel: {FULL}\n{rest}")))[0].1;
     let repeated = "Jun 11 09:00:30 lpar7 last message repeated 4 times\n";

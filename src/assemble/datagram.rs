@@ -27,7 +27,7 @@ pub fn relate(tables: &'static Tables, open: &mut VecDeque<Open>) {
     }
     decode_data(&mut dump);
     place_node(&mut dump);
-    fields.into_iter().for_each(|field| event.set(field));
+    fields.into_iter().for_each(|field| event.fields.set(field));
 }
 
 fn comes_back(dump: Fields) -> bool {

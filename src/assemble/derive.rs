@@ -22,7 +22,7 @@ pub fn complete(tables: &Tables, event: &mut Event) {
         }
         if holds(&derivation.when, event.fields()) {
             derivation.takes.iter().for_each(|take| apply(take, event));
-            derivation.constants.iter().for_each(|constant| event.set(constant.into()));
+            derivation.constants.iter().for_each(|constant| event.fields.set(constant.into()));
             asked = None;
         }
     }
@@ -51,7 +51,7 @@ fn mark_expected(tables: &Tables, event: &mut Event) {
         .zip(fields.number(key::STATUS))
         .is_some_and(|(call, status)| tables.expects(call, status))
     {
-        event.set(Field::phrase(key::_EXPECTED, &"yes"));
+        event.fields.set(Field::phrase(key::_EXPECTED, &"yes"));
     }
 }
 
@@ -62,6 +62,6 @@ fn apply(take: &Take, event: &mut Event) {
         && (take.key == take.from || fields.get(take.key).is_none())
     {
         let value = ((number.cast_unsigned() >> take.shift) & take.mask).cast_signed().wrapping_add(take.add);
-        event.set(Field { key: take.key, space: take.space, raw, value: Value::Number(value) });
+        event.fields.set(Field { key: take.key, space: take.space, raw, value: Value::Number(value) });
     }
 }

@@ -30,12 +30,12 @@ fn read_group(event: &mut Event) {
         [_, 0x601b, pkey, ..] => (&"IPv6", pkey),
         _ => return,
     };
-    event.set(Field::phrase(key::GROUP_TYPE, sort));
+    event.fields.set(Field::phrase(key::GROUP_TYPE, sort));
     if event.fields().get(key::PKEY).is_none() {
         add_number(event, key::PKEY, Some(space::HEX), pkey.into());
     }
 }
 
 fn add_number(event: &mut Event, key: Key, space: Option<SpaceId>, number: i64) {
-    event.set(Field { key, space, raw: Span::default(), value: Value::Number(number) });
+    event.fields.set(Field { key, space, raw: Span::default(), value: Value::Number(number) });
 }

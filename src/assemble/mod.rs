@@ -16,12 +16,12 @@ use crate::event::Event;
 use crate::field::{FieldList, Fields};
 use crate::parse::{Batch, Record};
 use crate::tables::{Step, Tables, key, kind};
+use crate::time::Time;
 use scope::Scopes;
 
 /// An event is complete once this many records have passed without adding to it.
 const PATIENCE: u64 = 256;
-/// What this many records hold fits in the nearest cache.
-const FETCHED_AT_ONCE: usize = 16;
+const PREFETCHED_AHEAD: usize = 2;
 
 /// The input being read.
 #[derive(Clone, Default)]
@@ -96,17 +96,15 @@ impl Assembler {
     fn push_stretch(&mut self, batch: &Batch, records: &[Record], emit: &mut impl FnMut(Rc<Event>)) {
         let is_new = |record: &&Record| record.extent.start >= self.read_to;
         let horizon = self.records_seen + records.iter().filter(is_new).map(Record::messages).sum::<u64>();
-        for records in records.chunks(FETCHED_AT_ONCE) {
-            batch.fetch(records);
-            for record in records {
-                if record.extent.start >= self.read_to {
-                    self.read_to = record.extent.end;
-                    self.records_seen += record.messages();
-                    self.add(batch, record);
-                }
-                while let Some(open) = self.open.pop_front_if(|open| open.touched + PATIENCE < horizon) {
-                    emit(self.complete(open.event));
-                }
+        for (index, record) in records.iter().enumerate() {
+            records.get(index + PREFETCHED_AHEAD).inspect(|later| batch.prefetch(later));
+            if record.extent.start >= self.read_to {
+                self.read_to = record.extent.end;
+                self.records_seen += record.messages();
+                self.add(batch, record);
+            }
+            while let Some(open) = self.open.pop_front_if(|open| open.touched + PATIENCE < horizon) {
+                emit(self.complete(open.event));
             }
         }
     }
@@ -197,7 +195,7 @@ impl Assembler {
     }
 
     /// `last message repeated N times` counts only if that message was ours.
-    fn repeat(&mut self, record: &Record, fields: Fields, time: crate::time::Time) {
+    fn repeat(&mut self, record: &Record, fields: Fields, time: Time) {
         let repeated = |open: &&mut Open| record.repeated.is_some_and(|start| open.extent.contains(&start));
         if let Some(open) = self.open.iter_mut().rev().find(repeated) {
             let event = Rc::make_mut(&mut open.event);

@@ -120,9 +120,9 @@ fn describe(whole: &mut Finding, start: &str, routes: &FxHashSet<&str>) {
     let event = Rc::make_mut(&mut whole.examples[0]);
     event.set_text(key::COMMON_ROUTE, Some(space::ROUTE), start);
     let count = Value::Number(routes.len() as i64);
-    event.set(Field { key: key::_ROUTES, space: None, raw: Span::default(), value: count });
+    event.fields.set(Field { key: key::_ROUTES, space: None, raw: Span::default(), value: count });
     if routes.contains(start) {
-        event.set(Field::phrase(key::_COMMON_ROUTE_FAILS, &"yes"));
+        event.fields.set(Field::phrase(key::_COMMON_ROUTE_FAILS, &"yes"));
     }
     for (&key, sample) in whole.rule.sampled.iter().zip(&mut whole.samples) {
         if [key::COMMON_ROUTE, key::_ROUTES].contains(&key) {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use prefetch_index::prefetch_index_nta;
+
 use super::recognise::Found;
 use crate::field::{Field, Fields, Span};
 use crate::input::Chunk;
@@ -78,16 +80,17 @@ impl Batch {
         &self.lines[record.lines.clone()]
     }
 
-    /// Brings what `records` hold into this core's cache in one go, which is far quicker than waiting for each.
-    pub fn fetch(&self, records: &[Record]) {
+    /// Asks the processor for what a record holds, which lies in the cache of the core that parsed it.
+    #[inline]
+    pub fn prefetch(&self, record: &Record) {
         const CACHE_LINE: usize = 64;
-        let Some((first, last)) = records.first().zip(records.last()) else { return };
-        let text = self.text.as_bytes()[first.text.range().start..last.text.range().end].iter().step_by(CACHE_LINE);
-        let fields = self.fields[first.fields.start..last.fields.end].iter().step_by(CACHE_LINE / size_of::<Field>());
-        let lines =
-            records.iter().map(|record| self.lines[record.lines.start].0 ^ u64::from(record.stamp.is_present()));
-        let touched = text.map(|&byte| byte.into()).chain(fields.map(|field| field.key.0.into())).chain(lines);
-        std::hint::black_box(touched.fold(0, |all, one| all ^ one));
+        record.text.range().step_by(CACHE_LINE).for_each(|at| prefetch_index_nta(self.text.as_bytes(), at));
+        record
+            .fields
+            .clone()
+            .step_by(CACHE_LINE / size_of::<Field>())
+            .for_each(|at| prefetch_index_nta(&self.fields, at));
+        prefetch_index_nta(&self.lines, record.lines.end);
     }
 
     /// How much memory it holds.

@@ -11,7 +11,7 @@ use crate::field::{Field, Span, Value};
 
 /// How many matched lines are kept. The longest failure prints fewer.
 const MOST_ECHOES: usize = 16;
-const MARK: usize = 8;
+const MARK_LENGTH: usize = 8;
 
 /// Hex digits in a matched line for which any others that fit would have matched too.
 #[derive(Clone, Copy)]
@@ -55,17 +55,17 @@ pub struct Echoes {
 
 struct Echo {
     /// A few bytes that tell it from the others, and how far from the start they stand.
-    mark: ([u8; MARK], usize),
+    mark: ([u8; MARK_LENGTH], usize),
     text: Vec<u8>,
     found: Found,
     fields: Vec<Field>,
     blanks: Vec<Blank>,
     cpu: Span,
-    /// Before this offset only the CPU may differ.
     settled: usize,
 }
 
 impl Echoes {
+    /// `cpu` and `blanks` are where another line may differ, but the blanks only from `settled` on.
     pub fn learn(&mut self, text: &str, found: Found, fields: &[Field], cpu: Span, settled: usize, blanks: &Blanks) {
         let text = text.as_bytes();
         let stands_alone = |blank: &Blank| {
@@ -92,7 +92,8 @@ impl Echoes {
     #[inline]
     pub fn recall(&self, text: &str, start: usize, fields: &mut Vec<Field>) -> Option<Found> {
         let text = text.as_bytes();
-        let has_mark = |&&Echo { mark: (mark, at), .. }: &&Echo| text.get(start + at..start + at + MARK) == Some(&mark);
+        let has_mark =
+            |&&Echo { mark: (mark, at), .. }: &&Echo| text.get(start + at..start + at + MARK_LENGTH) == Some(&mark);
         self.known.iter().filter(has_mark).find_map(|echo| echo.read(text, start, fields))
     }
 }

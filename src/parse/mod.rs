@@ -1,6 +1,7 @@
 //! Turns a chunk's lines into records of typed fields. It keeps no state between chunks, so any thread can run it.
 
 mod batch;
+mod choose;
 mod echo;
 mod envelope;
 mod mad;

@@ -1,23 +1,17 @@
 //! Decides whose line this is and which of their messages it holds.
 
-use std::cell::LazyCell;
-
-use super::echo::{Blanks, Echoes};
+use super::choose::{Chooser, Match};
+use super::echo::Echoes;
 use super::envelope::{self, Envelope};
-use super::matcher::{Matcher, follow_literal};
 use super::unknown;
-use crate::condition::holds;
-use crate::field::{Field, Fields, Span};
+use crate::field::{Field, Span};
 use crate::line::{Line, Prefix};
-use crate::tables::{
-    ComponentId, Condition, Lead, List, Message, MessageId, Pattern, Piece, Tables, component, is_separator, lead_of,
-    opening_of, pairs_in,
-};
+use crate::tables::{ComponentId, Message, MessageId, Pattern, Tables, component};
 
 /// How many labels such as `eth0: ` may stand before a message.
 const MOST_LABELS: usize = 2;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Found {
     pub component: ComponentId,
     pub message: Option<MessageId>,
@@ -33,20 +27,12 @@ pub struct Found {
 pub struct Recogniser {
     tables: &'static Tables,
     echoes: Echoes,
-    /// Those of the pattern that was tried last.
-    blanks: Blanks,
-}
-
-/// The pattern that has matched, and where the match ends.
-#[derive(Clone, Copy)]
-struct Match {
-    entry: &'static Lead,
-    end: usize,
+    chooser: Chooser,
 }
 
 impl Recogniser {
     pub fn new(tables: &'static Tables) -> Self {
-        Recogniser { tables, echoes: Echoes::default(), blanks: Blanks::default() }
+        Recogniser { tables, echoes: Echoes::default(), chooser: Chooser::new(tables) }
     }
 
     /// Fills `fields`, whose spans point into `text`.
@@ -59,15 +45,7 @@ impl Recogniser {
             let Some(after) = after_label(text, start) else { break };
             start = after;
             if let Some(found) = self.recognise_at(text, start, prefix, fields) {
-                let label = text[prefix.message..start].split(':').next().unwrap_or_default();
-                // `Note: ` and `mlx4_core: ` are no hosts.
-                let could_be_host = !label.contains('_')
-                    && (label.contains(|it: char| it.is_ascii_digit()) || !label.contains(char::is_uppercase));
-                let names_host = could_be_host
-                    && !prefix.stamp.is_present()
-                    && text[prefix.message + label.len()..].starts_with(": ");
-                let host = if names_host { Span::within(text.as_bytes(), label.as_bytes()) } else { Span::default() };
-                return Some(Found { host, ..found });
+                return Some(Found { host: host_in_label(text, prefix), ..found });
             }
         }
         self.recognise_at(text, envelope::search(text, prefix.message)?, prefix, fields)
@@ -88,13 +66,12 @@ impl Recogniser {
     ) -> Option<usize> {
         let envelope = envelope::open(self.tables, &line.raw, line.prefix.message, &line.prefix, fields);
         let body = envelope.filter(|envelope| envelope.component == message.component).map(|envelope| envelope.body);
-        let component = message.component;
         let start = body.unwrap_or(line.prefix.message);
         // pdsh puts a host's name before each line.
         [Some(start), after_label(&line.raw, start)].into_iter().flatten().find_map(|start| {
             patterns.iter().position(|&pattern| {
                 fields.clear();
-                self.matcher(component, &line.raw, fields).pattern(pattern, start).is_some()
+                self.chooser.matcher(message.component, &line.raw, fields).pattern(pattern, start).is_some()
             })
         })
     }
@@ -119,108 +96,43 @@ impl Recogniser {
         let site = self.tables.component(component::SITE).index;
         let mut starts = [Some(start), envelope.as_ref().map(|envelope| envelope.body)].into_iter().flatten();
         if !site.is_empty()
-            && let Some(Match { entry, end }) = starts.find_map(|start| self.best(site, text, start, "", fields))
+            && let Some(Match { entry, end }) =
+                starts.find_map(|start| self.chooser.best(site, text, start, "", fields))
         {
             return Some(found(Some(entry.message), component::SITE, end));
         }
         if let Some(envelope) = &envelope {
             let (index, function) = (self.tables.component(envelope.component).index, envelope.function.of(text));
-            for body in
-                std::iter::successors(Some(envelope.body), |&body| after_label(text, body)).take(1 + MOST_LABELS)
-            {
-                let Some(best) = self.best(index, text, body, function, fields) else { continue };
+            let bodies = std::iter::successors(Some(envelope.body), |&body| after_label(text, body));
+            for body in bodies.take(1 + MOST_LABELS) {
+                let Some(best) = self.chooser.best(index, text, body, function, fields) else { continue };
                 let found = found(Some(best.entry.message), envelope.component, best.end);
                 if site.is_empty()
                     && body == envelope.body
-                    && let Some(settled) = self.settled_at(best, envelope, text)
+                    && let Some(settled) = self.chooser.settled_at(best, envelope, text)
                 {
-                    self.echoes.learn(text, found, fields, envelope.cpu, settled, &self.blanks);
+                    self.echoes.learn(text, found, fields, envelope.cpu, settled, &self.chooser.blanks);
                 }
                 return Some(found);
             }
         }
-        if let Some(Match { entry, end }) = self.best(self.tables.bare, text, start, "", fields) {
+        if let Some(Match { entry, end }) = self.chooser.best(self.tables.bare, text, start, "", fields) {
             return Some(found(Some(entry.message), self.tables.message(entry.message).component, end));
         }
         let Envelope { component, body, is_error, .. } = envelope.filter(|envelope| !envelope.is_narration)?;
         let end = unknown::read(self.tables, component, text, body, is_error, fields)?;
         Some(found(None, component, end))
     }
-
-    /// The pattern that matches the most text. Its fields are added to `fields`.
-    fn best(
-        &mut self,
-        index: List<Lead>,
-        text: &str,
-        start: usize,
-        function: &str,
-        fields: &mut Vec<Field>,
-    ) -> Option<Match> {
-        let opening = opening_of(&text.as_bytes()[start..]);
-        let lead = Some(lead_of(opening)).filter(|&lead| lead != 0);
-        let pairs = LazyCell::new(|| pairs_in(&text.as_bytes()[start..]));
-        let could_match =
-            |entry: &&Lead| opening & entry.mask == entry.opening && (entry.pairs == 0 || entry.pairs & !*pairs == 0);
-        let base = fields.len();
-        let mut best: Option<Match> = None;
-        for entry in lead.into_iter().chain([0]).flat_map(|lead| with_lead(index, lead)).filter(could_match) {
-            let message = self.tables.message(entry.message);
-            if !message.is_for(function) {
-                continue;
-            }
-            let kept = fields.len();
-            let end = self.matcher(message.component, text, fields).pattern(entry.pattern, start);
-            let Some(end) = end.filter(|&end| best.is_none_or(|best| end > best.end)) else {
-                fields.truncate(kept);
-                continue;
-            };
-            fields.extend(message.constants.iter().map(Field::from));
-            if !holds(&message.when, Fields::new(&fields[kept..], text)) {
-                fields.truncate(kept);
-                continue;
-            }
-            fields.drain(base..kept);
-            best = Some(Match { entry, end });
-            if fills_line(text, end) {
-                break;
-            }
-        }
-        best
-    }
-
-    fn matcher<'a>(&'a mut self, component: ComponentId, text: &'a str, fields: &'a mut Vec<Field>) -> Matcher<'a> {
-        self.blanks.clear();
-        let (tables, blanks) = (self.tables, &mut self.blanks);
-        Matcher { tables, component: tables.component(component), text, fields, blanks }
-    }
-
-    /// From where on other numbers in the eHCA driver's line could not have made another pattern the best.
-    fn settled_at(&self, best: Match, envelope: &Envelope, text: &str) -> Option<usize> {
-        if envelope.cpu.is_empty() || best.entry.lead == 0 || !fills_line(text, best.end) {
-            return None;
-        }
-        let rivals = with_lead(self.tables.component(envelope.component).index, best.entry.lead)
-            .take_while(|&entry| !std::ptr::eq(entry, best.entry))
-            .filter(|entry| self.tables.message(entry.message).is_for(envelope.function.of(text)));
-        let parting = |rival: &Lead| match rival.pattern[0] {
-            Piece::Literal(literal) => follow_literal(literal.as_bytes(), text.as_bytes(), envelope.body).err(),
-            _ => None,
-        };
-        let tests_values =
-            !matches!(self.tables.message(best.entry.message).when, Condition::All(List([])) | Condition::Present(_));
-        let partings = rivals.map(|rival| parting(rival).map_or(usize::MAX, |at| at + 1));
-        Some(if tests_values { usize::MAX } else { partings.fold(envelope.body, usize::max) })
-    }
 }
 
-fn with_lead(index: List<Lead>, lead: u16) -> impl Iterator<Item = &'static Lead> {
-    let first = if lead == 0 { 0 } else { index.partition_point(|entry| entry.lead < lead) };
-    index.0[first..].iter().take_while(move |entry| entry.lead == lead)
-}
-
-/// Whether a match that ends at `end` leaves nothing unread.
-pub fn fills_line(text: &str, end: usize) -> bool {
-    text.bytes().skip(end).all(is_separator)
+/// The label before a message, if it looks like the name that pdsh puts there. `Note: ` and `mlx4_core: ` do not.
+fn host_in_label(text: &str, prefix: &Prefix) -> Span {
+    let rest = &text[prefix.message..];
+    let label = rest.split(':').next().unwrap_or_default();
+    let could_be_host = !label.contains(['_', ' ', '\t'])
+        && (label.contains(|it: char| it.is_ascii_digit()) || !label.contains(char::is_uppercase));
+    let names_host = could_be_host && !prefix.stamp.is_present() && rest[label.len()..].starts_with(": ");
+    if names_host { Span::within(text.as_bytes(), label.as_bytes()) } else { Span::default() }
 }
 
 /// Where the text goes on after a word that ends in a colon, or after a line number.
@@ -235,4 +147,62 @@ fn after_label(text: &str, start: usize) -> Option<usize> {
     };
     let after = after.strip_prefix(b":").or_else(|| is_numbered().then_some(after))?.trim_ascii_start();
     (length > 0 && !after.is_empty()).then_some(text.len() - after.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::LazyLock;
+
+    use proptest::prelude::*;
+    use proptest::sample::{Index, select};
+    use regex::Regex;
+
+    use super::*;
+    use crate::tables::BUILT_IN;
+
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[= U]([0-9a-f]+)\b").unwrap());
+
+    fn ehca_lines() -> Vec<&'static str> {
+        let examples = BUILT_IN.messages.iter().flat_map(|message| message.example.lines());
+        examples.filter(|line| line.contains("PU00")).collect()
+    }
+
+    fn read(recogniser: &mut Recogniser, line: &str) -> Option<String> {
+        let mut fields = Vec::new();
+        let found = recogniser.recognise(line, &Prefix::peel(line), &mut fields)?;
+        Some(format!("{found:?} {fields:?}"))
+    }
+
+    #[test]
+    fn a_line_with_other_registers_is_read_as_an_echo() {
+        let line = |cpu, size| format!("PU{cpu} EHCA_ERR:ehca_reg_mr ret=-12 shca=c04f0000 size={size} acl=7");
+        let mut recogniser = Recogniser::new(&BUILT_IN);
+        read(&mut recogniser, &line("0001", "1000"));
+        let mut fields = Vec::new();
+        let found = recogniser.echoes.recall(&line("001f", "4f0000"), 0, &mut fields).unwrap();
+        assert_eq!(found.thread, 0x20);
+        assert!(fields.iter().any(|field| field.number() == Some(0x4f0000)));
+    }
+
+    proptest! {
+        #![proptest_config(crate::tests::seeded(20_000))]
+
+        #[test]
+        fn earlier_lines_change_no_reading(
+            known in select(ehca_lines()),
+            prefix in select(&["", "[    1.500000] ", "n1: "][..]),
+            changes in prop::collection::vec((any::<Index>(), "[0-9]{1,2}|[0-9a-f]{1,17}|f{8}|0x1|-4|[g =]?"), 0..3),
+        ) {
+            let mut line = known.to_owned();
+            for (place, digits) in changes {
+                let places: Vec<_> = NUMBER.captures_iter(&line).filter_map(|groups| Some(groups.get(1)?.range())).collect();
+                if !places.is_empty() {
+                    line.replace_range(place.get(&places).clone(), &digits);
+                }
+            }
+            let (line, mut primed) = (format!("{prefix}{line}"), Recogniser::new(&BUILT_IN));
+            read(&mut primed, known);
+            prop_assert_eq!(read(&mut primed, &line), read(&mut Recogniser::new(&BUILT_IN), &line));
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Decides which of the lines below a message are its wrapped rest: those that a pattern has a use for.
 
-use super::recognise::{Found, fills_line};
+use super::choose::fills_line;
+use super::recognise::Found;
 use super::{ChunkParser, Reading, Rewritten};
 use crate::line::Prefix;
 use crate::line::wrap::{Joined, MOST_CONTINUATIONS, ends_with_last_words};

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 
 use super::{events_in, report_on, seeded};
 use crate::input::{Chunk, Filter};
+use crate::line::Line;
 use crate::parse::parse;
 use crate::tables::BUILT_IN;
 
@@ -208,6 +209,27 @@ proptest! {
     ) {
         let log: String = PLAIN.lines().zip(&between).map(|(line, others)| format!("{}{line}\n{}\n", prefix.0, others.join("\n"))).collect();
         prop_assert_eq!(said(&log), said(PLAIN));
+    }
+
+    /// A blank line keeps the parser from joining a failure's lines, and leaves that to the assembler.
+    #[test]
+    fn the_parser_joins_as_the_assembler_would(
+        prefix in prop::sample::select(PREFIXES),
+        order in prop::collection::vec((0..10_usize, any::<bool>()), 1..30),
+    ) {
+        let lines: Vec<_> = PLAIN.lines().collect();
+        let stretches = order.iter().flat_map(|&(first, moved)| lines[first..].iter().take(3).map(move |line| (line, moved)));
+        let log: String = stretches.map(|(line, moved)| format!("{}{}\n", prefix.0, if moved { line.replace("PU0003", "PU0005") } else { line.to_string() })).collect();
+        let decoded = |log: &str| events_in(log).into_iter().map(|event| (event.lines.len(), event.host, event.fields)).collect::<Vec<_>>();
+        prop_assert_eq!(decoded(&log), decoded(&log.replace('\n', "\n\n")));
+    }
+
+    #[test]
+    fn the_line_above_changes_no_prefix(above in prop::sample::select(PREFIXES), rest in prop::sample::select(PREFIXES)) {
+        let log = format!("{0}a\n{0}{1}b\n", above.0, rest.0);
+        let first = Line::at(log.as_bytes(), 0).unwrap();
+        let prefix = |line: Option<Line>| format!("{:?}", line.unwrap().prefix);
+        prop_assert_eq!(prefix(first.following(log.as_bytes())), prefix(Line::at(log.as_bytes(), first.next)));
     }
 
     #[test]

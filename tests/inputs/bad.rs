@@ -1,7 +1,7 @@
 //! Bad input gets a clear message, and costs nothing else.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Cursor, Read, Write};
 use std::os::unix::fs::symlink;
 use std::process::{Command, Output, Stdio};
 
@@ -74,6 +74,30 @@ fn a_line_past_the_limit_is_counted() {
     let run = scan_piped(line(8192) + &line(8193) + &line(900_000) + &dmesg(OUTAGE));
     assert_eq!(run.omitted(), ["2 lines cut at the length limit of 8 KiB, the first in <stdin>"]);
     assert_eq!(run.places(PORT_DOWN)[0], "-:6");
+}
+
+#[test]
+#[ignore = "writes and reads 300 MiB"]
+fn an_archive_with_too_many_messages_to_hold_is_counted_whole_and_noted() {
+    const FAILURES: usize = 40_000;
+    let padded = format!("[10.0] {FULL}{}\n", " ".repeat(8000));
+    let archive = tar(&[("a/dmesg", dmesg(OUTAGE)), ("b/dmesg", padded.repeat(FAILURES))]);
+    let run = Desk::new().put("logs.tar", archive).scan(&["logs.tar"]);
+    assert_eq!((run.status, run.count(PORT_DOWN), run.count("ehca/work-queue-full")), (0, 1, FAILURES as u64));
+    assert!(run.omitted()[0].contains("past the limit of 256 MiB of held messages"), "{:?}", run.omitted());
+}
+
+#[test]
+#[ignore = "writes and reads 300 MiB"]
+fn a_piped_zip_that_is_too_large_to_hold_is_read_in_order() {
+    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in [("vmcore", vec![1; 300 << 20]), ("dmesg", dmesg(OUTAGE).into_bytes())] {
+        writer.start_file(name, stored).unwrap();
+        writer.write_all(&content).unwrap();
+    }
+    let run = scan_piped(writer.finish().unwrap().into_inner());
+    assert_eq!((run.status, run.count(PORT_DOWN)), (0, 1));
 }
 
 #[test]
