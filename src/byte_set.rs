@@ -51,6 +51,7 @@ pub fn same_bytes(left: &[u8], right: &[u8]) -> bool {
     }
     match left.len() {
         length if length != right.len() => false,
+        0 => true,
         4..=8 => ends_agree::<4>(left, right),
         2..=3 => ends_agree::<2>(left, right),
         9..=16 => ends_agree::<8>(left, right),

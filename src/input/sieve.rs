@@ -14,9 +14,9 @@ const LANES: usize = 64;
 
 pub struct Sieve {
     anchors: List<Str>,
-    /// For each byte, the buckets that accept it: as the first in the lowest 16 bits, as the second in the next 16.
-    accepting: [u64; 256],
-    /// The same, as one table for each eight of those bits. A vector look-up ignores a byte's top bit.
+    /// For each byte, the buckets that refuse it: as the first in the lowest 16 bits, as the second in the next 16.
+    refusing: [u64; 256],
+    /// Those that accept it, as one table for each eight bits. A vector look-up ignores a byte's top bit.
     planes: [[u8; 2 * LANES]; 2 * BYTES_TESTED],
 }
 
@@ -35,16 +35,16 @@ impl Sieve {
         let entry = |plane: usize, byte: usize| (accepting[byte] | accepting[byte | 0x80]).to_le_bytes()[plane];
         Sieve {
             anchors,
-            accepting,
+            refusing: accepting.map(|buckets| !buckets),
             planes: std::array::from_fn(|plane| std::array::from_fn(|byte| entry(plane, byte))),
         }
     }
 
     pub fn find(&self, bytes: &[u8]) -> Option<usize> {
-        let mut passing = 0;
+        let mut refused = u64::MAX;
         for (end, &byte) in (1_usize..).zip(bytes) {
-            passing = self.step(passing, byte);
-            if complete(passing) != 0 && self.starts_anchor(complete(passing), &bytes[end - BYTES_TESTED..]) {
+            refused = self.step(refused, byte);
+            if passed(refused) != 0 && self.starts_anchor(passed(refused), &bytes[end - BYTES_TESTED..]) {
                 return Some(end - BYTES_TESTED);
             }
         }
@@ -69,8 +69,8 @@ impl Sieve {
             let mut lanes = !(halves[0] | halves[1]).simd_eq(0).to_bitmask();
             while lanes != 0 {
                 let at = start + lanes.trailing_zeros() as usize;
-                let passing = bytes[at..at + BYTES_TESTED].iter().fold(0, |passing, &byte| self.step(passing, byte));
-                if self.starts_anchor(complete(passing), &bytes[at..]) {
+                let refused = bytes[at..at + BYTES_TESTED].iter().fold(0, |refused, &byte| self.step(refused, byte));
+                if self.starts_anchor(passed(refused), &bytes[at..]) {
                     return Some(at);
                 }
                 lanes &= lanes - 1;
@@ -80,8 +80,8 @@ impl Sieve {
         self.find(&bytes[start..]).map(|at| start + at)
     }
 
-    fn step(&self, passing: u64, byte: u8) -> u64 {
-        (passing << BUCKETS | u64::from(u16::MAX)) & self.accepting[usize::from(byte)]
+    fn step(&self, refused: u64, byte: u8) -> u64 {
+        refused << BUCKETS | self.refusing[usize::from(byte)]
     }
 
     /// A call would push the vectors out of their registers.
@@ -102,8 +102,8 @@ impl Sieve {
 }
 
 /// The buckets that have accepted all of the last four bytes.
-fn complete(passing: u64) -> u16 {
-    (passing >> ((BYTES_TESTED - 1) * BUCKETS)) as u16
+fn passed(refused: u64) -> u16 {
+    !(refused >> ((BYTES_TESTED - 1) * BUCKETS)) as u16
 }
 
 #[cfg(test)]

@@ -20,7 +20,7 @@ use crate::field::Field;
 use crate::input::{Chunk, Filter};
 use crate::line::wrap::MOST_CONTINUATIONS;
 use crate::line::{self, Line, Prefix};
-use crate::tables::{Tables, kind};
+use crate::tables::{Component, ComponentId, Tables, component, kind};
 use recognise::{Found, Recogniser};
 use run::Run;
 
@@ -197,7 +197,9 @@ impl<'a> ChunkParser<'a> {
 fn first_line_of_record(tables: &Tables, bytes: &[u8], floor: usize, hit: usize) -> usize {
     let start = line::start_of(bytes, floor, hit);
     // A line with its own time and host continues nothing, unless it is a row of a dump or listing.
-    let mut row_anchors = tables.components.iter().filter(|it| it.anchors_suffice).flat_map(|it| it.anchors.iter());
+    let has_rows = |&(id, it): &(ComponentId, &Component)| it.anchors_suffice && id != component::KERNEL;
+    let with_rows = (0..).map(ComponentId).zip(tables.components.iter()).filter(has_rows);
+    let mut row_anchors = with_rows.flat_map(|(_, it)| it.anchors.iter());
     if Line::at(bytes, start).is_some_and(|line| line.prefix.stamp.is_present() && !line.host().is_empty())
         && !row_anchors.any(|anchor| bytes[hit..].starts_with(anchor.as_bytes()))
     {

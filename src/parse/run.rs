@@ -1,11 +1,13 @@
-//! Makes one record of an eHCA failure whose lines stand right below each other under one header, as nearly all do.
+//! Makes one record of an eHCA failure whose lines stand right below each other in one second, as nearly all do.
 //!
 //! The assembler would join them just so. Done here, that work is spread over the threads.
 
 use super::{ChunkParser, Reading};
-use crate::byte_set::begins_with;
-use crate::field::{FieldList, Fields};
+use crate::byte_set::same_bytes;
+use crate::field::{FieldList, Fields, Span};
+use crate::line::{Line, Prefix};
 use crate::tables::{Step, component};
+use crate::time::SECOND;
 
 /// A step that may repeat could go on for ever. The assembler takes over from here, and has the limit.
 const MOST_LINES: u8 = 16;
@@ -17,42 +19,39 @@ pub struct Run {
     fields: FieldList,
 }
 
-#[derive(Clone, Copy)]
 struct Open {
     step: Step,
     thread: u64,
-    /// The length of what stands before each message.
-    header: usize,
+    /// The first line's.
+    prefix: Prefix,
     /// Where the next line must start.
     next: usize,
     lines: u8,
 }
 
 impl ChunkParser<'_> {
-    /// The step of a line that is whole in itself, and does not move the clock by a delta.
+    /// The step of a line that is whole in itself, has no label, and does not move the clock by a delta.
     fn step_of(&self, reading: &Reading) -> Option<Step> {
-        let message = self.tables.message(reading.found.message?);
-        let is_simple =
-            reading.rewritten.is_none() && message.details.is_empty() && self.lines[0].prefix.stamp.delta.is_none();
-        message.step.filter(|_| is_simple && message.component == component::EHCA)
+        let (message, prefix) = (self.tables.message(reading.found.message?), &self.lines[0].prefix);
+        let is_whole = reading.rewritten.is_none() && message.details.is_empty();
+        let is_plain = reading.found.start == prefix.message && prefix.stamp.delta.is_none();
+        message.step.filter(|_| is_whole && is_plain && message.component == component::EHCA)
     }
 
     /// Only a line that always opens a failure can begin one, since any other might belong to an earlier chunk's.
     pub(super) fn begin_run(&mut self, reading: &Reading) {
-        let (thread, header, next) = (reading.found.thread, reading.found.start, self.lines[0].next);
-        let step = self.step_of(reading).filter(|step| step.opens);
-        self.run.open = step.map(|step| Open { step, thread, header, next, lines: 1 });
+        if let Some(step) = self.step_of(reading).filter(|step| step.opens) {
+            let Line { prefix, next, .. } = self.lines[0];
+            self.run.open = Some(Open { step, thread: reading.found.thread, prefix, next, lines: 1 });
+        }
     }
 
     /// Adds the line in hand to the latest record, if it belongs there.
     pub(super) fn extend_run(&mut self, reading: &Reading) -> bool {
-        let Some((open, step)) = self.run.open.zip(self.step_of(reading)) else { return false };
+        let Some((step, open)) = self.step_of(reading).zip(self.run.open.as_mut()) else { return false };
         let (line, text) = (&self.lines[0], self.batch.latest_text());
-        let is_next = (line.start, reading.found.thread, reading.found.start) == (open.next, open.thread, open.header)
-            && step.follows(open.step)
-            && open.lines < MOST_LINES
-            && begins_with(line.raw.as_bytes(), &text.as_bytes()[..open.header]);
-        if !is_next {
+        let is_next = (line.start, reading.found.thread) == (open.next, open.thread) && step.follows(open.step);
+        if !(is_next && open.lines < MOST_LINES && is_same_moment(&open.prefix, text, line)) {
             return false;
         }
         if open.lines == 1 {
@@ -65,7 +64,7 @@ impl ChunkParser<'_> {
         }
         let shift = self.batch.join(line, step, self.chunk);
         self.run.fields.merge(&self.fields, shift, &sequence.each);
-        self.run.open = Some(Open { step, next: line.next, lines: open.lines + 1, ..open });
+        (open.step, open.next, open.lines) = (step, line.next, open.lines + 1);
         true
     }
 
@@ -74,4 +73,15 @@ impl ChunkParser<'_> {
             self.batch.replace_latest_fields(&self.run.fields);
         }
     }
+}
+
+/// Whether `line` is from the same host and the same second as `first`, whose spans point into `text`.
+fn is_same_moment(first: &Prefix, text: &str, line: &Line) -> bool {
+    let same =
+        |ours: Span, theirs: Span| same_bytes(&text.as_bytes()[ours.range()], &line.raw.as_bytes()[theirs.range()]);
+    let second = |prefix: &Prefix| prefix.stamp.uptime.map(|micros| micros / SECOND);
+    let later = &line.prefix;
+    (first.stamp.wall, second(first)) == (later.stamp.wall, second(later))
+        && same(first.host, later.host)
+        && same(first.origin, later.origin)
 }

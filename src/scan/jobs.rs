@@ -12,7 +12,7 @@ use super::pool::{Emit, Pool};
 use crate::input::{Block, CHUNK, Chunker, Content, LOOK_BEHIND, Progress, Source, identity, is_plain};
 
 /// How much of a plain file one job reads.
-const SPAN: u64 = 2 * CHUNK as u64;
+const SPAN: u64 = 4 * CHUNK as u64;
 /// How many chunks of a stream one job parses.
 const CHUNKS_IN_BLOCK: usize = 4;
 /// How many blocks of a stream are in memory, and so how many threads it keeps busy.
