@@ -7,17 +7,16 @@ use smallvec::SmallVec;
 
 use super::case::{Candidate, Case};
 use super::names::Names;
+use super::sample::Sample;
 use crate::event::{Event, ScopeId};
 use crate::field::Plain;
-use crate::tables::{Certainty, Key, Rule, RuleId};
+use crate::tables::{Certainty, Rule, RuleId};
 use crate::time::Time;
 
 /// Past this many distinct findings, further ones are only counted.
 pub const MOST_FINDINGS: usize = 50_000;
 /// How many of a finding's own events are kept as evidence.
 const MOST_EXAMPLES: usize = 3;
-/// How many values of one field are kept.
-const MOST_VALUES: usize = 4;
 
 #[derive(Clone)]
 pub struct Findings {
@@ -53,15 +52,6 @@ pub struct Finding {
     pub(super) samples: Vec<Sample>,
     first_order: u64,
     pub last_order: u64,
-}
-
-/// The distinct values of a field, each as an event that has it and a count.
-#[derive(Clone, Default)]
-pub(super) struct Sample {
-    pub values: SmallVec<[(Rc<Event>, u64); 1]>,
-    pub has_more: bool,
-    /// The first value, unless it is the log's text. Most fields never have another, and this saves fetching its event.
-    first: Option<Plain<'static>>,
 }
 
 impl Findings {
@@ -181,38 +171,5 @@ impl Finding {
     /// The events that the rule's links found around the first.
     pub fn related(&self) -> impl Iterator<Item = &Rc<Event>> {
         self.candidate.hits.iter().flat_map(|hits| hits.events.iter().take(MOST_EXAMPLES))
-    }
-}
-
-impl Sample {
-    fn add_first(&mut self, key: Key, event: &Rc<Event>, count: u64) {
-        let later = std::mem::take(self);
-        self.add(key, event, count);
-        self.take_in(key, &later);
-    }
-
-    fn take_in(&mut self, key: Key, later: &Sample) {
-        later.values.iter().for_each(|(event, count)| self.add(key, event, *count));
-        self.has_more |= later.has_more;
-    }
-
-    #[inline]
-    pub fn add(&mut self, key: Key, event: &Rc<Event>, count: u64) {
-        // Once there are too many values to list, their counts are not told either.
-        if self.has_more {
-            return;
-        }
-        let Some(field) = event.fields().get(key) else { return };
-        let value = event.fields().plain_of(field);
-        if self.values.is_empty() {
-            self.first = field.constant();
-        } else if self.first == Some(value) {
-            return self.values[0].1 += count;
-        }
-        match self.values.iter().position(|(known, _)| known.fields().plain(key) == Some(value)) {
-            Some(index) => self.values[index].1 += count,
-            None if self.values.len() < MOST_VALUES => self.values.push((event.clone(), count)),
-            None => self.has_more = true,
-        }
     }
 }

@@ -9,6 +9,7 @@ mod fold;
 mod memory;
 mod names;
 mod prose;
+mod sample;
 mod window;
 
 use std::rc::Rc;

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use super::{LANES, is_break};
+use super::breaks::{LANES, is_break};
 
 /// The line at the start of `bytes`, if it is plain ASCII with nothing to undo, as nearly all are.
 pub fn plain_line(bytes: &[u8]) -> Option<&str> {

@@ -1,0 +1,55 @@
+//! A bounded sample of the values that one field has had in a finding's events.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use crate::event::Event;
+use crate::field::Plain;
+use crate::tables::Key;
+
+/// How many values of one field are kept.
+const MOST_VALUES: usize = 4;
+
+/// The distinct values of a field, each as an event that has it and a count.
+#[derive(Clone, Default)]
+pub struct Sample {
+    pub values: SmallVec<[(Rc<Event>, u64); 1]>,
+    pub has_more: bool,
+    /// The first value, unless it is the log's text. Most fields never have another, and this saves fetching its event.
+    first: Option<Plain<'static>>,
+}
+
+impl Sample {
+    /// For an event that stands before all the others in the log.
+    pub fn add_first(&mut self, key: Key, event: &Rc<Event>, count: u64) {
+        let later = std::mem::take(self);
+        self.add(key, event, count);
+        self.take_in(key, &later);
+    }
+
+    pub fn take_in(&mut self, key: Key, later: &Sample) {
+        later.values.iter().for_each(|(event, count)| self.add(key, event, *count));
+        self.has_more |= later.has_more;
+    }
+
+    #[inline]
+    pub fn add(&mut self, key: Key, event: &Rc<Event>, count: u64) {
+        // Once there are too many values to list, their counts are not told either.
+        if self.has_more {
+            return;
+        }
+        let Some(field) = event.fields().get(key) else { return };
+        let value = event.fields().plain_of(field);
+        if self.values.is_empty() {
+            self.first = field.constant();
+        } else if self.first == Some(value) {
+            return self.values[0].1 += count;
+        }
+        match self.values.iter().position(|(known, _)| known.fields().plain(key) == Some(value)) {
+            Some(index) => self.values[index].1 += count,
+            None if self.values.len() < MOST_VALUES => self.values.push((event.clone(), count)),
+            None => self.has_more = true,
+        }
+    }
+}
