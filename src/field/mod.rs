@@ -4,7 +4,7 @@ mod list;
 
 use std::ops::Range;
 
-pub use list::{FieldList, Fields};
+pub use list::{FieldList, Fields, Fingerprint};
 
 use crate::tables::{Constant, Fixed, Key, List, SpaceId, Str};
 

@@ -1,6 +1,6 @@
 //! Orders the filter's anchors so that its vector search is seldom misled.
 //!
-//! aho-corasick's deals the anchors in turn into 16 buckets, and tests the first four bytes of a bucket's anchors all at
+//! aho-corasick deals the anchors in turn into 16 buckets, and tests the first four bytes of a bucket's anchors all at
 //! once, a half-byte at a time. Unlike anchors in one bucket let through every mixture of their letters. In a poor
 //! order ordinary text passes so often that a scan takes twenty times as long. The sieve tests whole bytes in the same
 //! buckets, and gains from the same order. No order changes a result.
