@@ -195,7 +195,8 @@ mod tests {
         ) {
             let mut line = known.to_owned();
             for (place, digits) in changes {
-                let places: Vec<_> = NUMBER.captures_iter(&line).filter_map(|groups| Some(groups.get(1)?.range())).collect();
+                let numbers = NUMBER.captures_iter(&line).filter_map(|groups| groups.get(1));
+                let places: Vec<_> = numbers.map(|number| number.range()).collect();
                 if !places.is_empty() {
                     line.replace_range(place.get(&places).clone(), &digits);
                 }

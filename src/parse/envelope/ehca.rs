@@ -106,7 +106,10 @@ pub fn thread_of(cpu_or_process: u64) -> u64 {
 /// Where an envelope starts behind a prefix that nothing here knows. `PUxxxx` is distinctive enough to look for.
 pub fn search(text: &str, from: usize) -> Option<usize> {
     let line = &text.as_bytes()[from..];
-    let is_cpu = |&at: &usize| matches!(line.get(at..at + 7), Some([b'P', b'U', id @ .., b' ']) if id.iter().all(u8::is_ascii_hexdigit));
+    let is_cpu = |&at: &usize| match line.get(at..at + 7) {
+        Some([b'P', b'U', id @ .., b' ']) => id.iter().all(u8::is_ascii_hexdigit),
+        _ => false,
+    };
     let cpu = memchr::memchr_iter(b'P', line).find(is_cpu)?;
     let before = &text[from..from + cpu];
     let device = before

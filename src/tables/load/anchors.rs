@@ -19,7 +19,8 @@ Finished Reached target session service of user root. Deactivated successfully N
 state change: link becomes ready interface address entered forwarding blocking promiscuous mode port bridge sshd
 Accepted connection closed from error: failed to warning: mounted filesystem with memory block driver registered
 enabled using new and for the not is on pci 0000:00:1f.0: [mem 0x0000ffff] ACPI: CPU BIOS usb table process reason
-compute login node00 systemd node11 systemd node10 kernel node20 sshd physical logical linear remove remote second number...
+compute login node00 systemd node11 systemd node10 kernel node20 sshd physical logical linear remove remote second
+number...
 "#;
 /// How much of a log each piece of `COMMON` is taken to be.
 const SHARE_OF_PIECE: f64 = 0.0003;
