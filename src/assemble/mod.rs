@@ -153,9 +153,8 @@ impl Assembler {
         let index = joined.unwrap_or_else(|| {
             let state = self.scopes.get(scope);
             state.events += 1;
-            // A failure gets room for lines that are still to come, in a size that malloc serves from its quickest store.
-            let (field_room, text_room) =
-                if step.is_some() { (FieldList::ROOM_FOR_FAILURE, 1000) } else { (fields.list.len() + 2, 0) };
+            // Room for a whole failure, so that joining its lines does not reallocate, in sizes that malloc serves fastest.
+            let room = if step.is_some() { 6 } else { 1 };
             let event = Rc::new(Event {
                 kind,
                 component: record.component,
@@ -169,8 +168,8 @@ impl Assembler {
                 count: record.count.into(),
                 last: time,
                 lines: SmallVec::new(),
-                fields: FieldList::with_capacity(field_room),
-                text: String::with_capacity(fields.text.len().max(text_room)),
+                fields: FieldList::with_capacity(5 * room + 2),
+                text: String::with_capacity(fields.text.len().max(168 * room)),
             });
             self.open.push_back(Open { event, thread: 0, step, touched: 0, extent: 0..0 });
             self.open.len() - 1

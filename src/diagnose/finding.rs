@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::case::{Candidate, Case};
 use super::names::Names;
 use super::sample::Sample;
 use crate::event::{Event, ScopeId};
-use crate::field::Fingerprint;
+use crate::field::Plain;
 use crate::tables::{Certainty, Rule, RuleId};
 use crate::time::Time;
 
@@ -34,7 +35,8 @@ struct Identity {
     rule: RuleId,
     scope: ScopeId,
     confidence: Certainty,
-    group: Fingerprint,
+    /// The values of the rule's `group`, spelt out here so that telling two apart fetches no event.
+    group: SmallVec<[u8; 32]>,
 }
 
 #[derive(Clone)]
@@ -80,12 +82,7 @@ impl Findings {
             *left_out += case.count;
             return;
         }
-        let identity = Identity {
-            rule: candidate.id,
-            scope: event.scope,
-            confidence,
-            group: event.fields().fingerprint(rule.group.iter().copied()),
-        };
+        let identity = Identity { rule: candidate.id, scope: event.scope, confidence, group: spell_group(rule, event) };
         let index = match self.by_identity.get(&identity) {
             Some(&index) => index,
             None if self.list.len() == MOST_FINDINGS => return self.overflow += case.count,
@@ -97,6 +94,25 @@ impl Findings {
         };
         self.list[index].add(case, candidate);
     }
+}
+
+/// Each value starts with a byte that tells its sort, and that no text holds.
+fn spell_group(rule: &Rule, event: &Event) -> SmallVec<[u8; 32]> {
+    let mut group = SmallVec::new();
+    for &key in rule.group.iter() {
+        match event.fields().plain(key) {
+            Some(Plain::Number(number)) => {
+                group.push(0xfd);
+                group.extend_from_slice(&number.to_le_bytes());
+            }
+            Some(Plain::Text(text)) => {
+                group.push(0xfe);
+                group.extend_from_slice(text.as_bytes());
+            }
+            None => group.push(0xff),
+        }
+    }
+    group
 }
 
 impl Finding {

@@ -2,8 +2,6 @@
 
 use std::ops::Deref;
 
-use smallvec::SmallVec;
-
 use super::{Field, Plain, Value};
 use crate::byte_set::same_bytes;
 use crate::tables::Key;
@@ -12,52 +10,34 @@ use crate::tables::Key;
 type Slots = [u8; 256];
 /// Fields of different keys have the slot, or the place is too large for it.
 const SHARED: u8 = u8::MAX;
-/// So few fields are as quickly searched, and the index would take more memory than they do.
-const MOST_UNINDEXED: usize = 8;
 
-/// An event's fields. The rules look up dozens for each event, so a long list is indexed by key.
+/// An event's fields, indexed by key, since the rules look up dozens for each event.
 #[derive(Clone, Debug)]
 pub struct FieldList {
     list: Vec<Field>,
-    slots: Option<Box<Slots>>,
+    slots: Slots,
 }
 
 impl FieldList {
-    /// Enough for all the lines of a failure, with what is derived from them.
-    pub const ROOM_FOR_FAILURE: usize = 32;
-
-    /// Whether it is indexed depends on `capacity` alone.
     pub fn with_capacity(capacity: usize) -> Self {
-        FieldList { list: Vec::with_capacity(capacity), slots: (capacity > MOST_UNINDEXED).then(|| Box::new([0; _])) }
+        FieldList { list: Vec::with_capacity(capacity), slots: [0; _] }
     }
 
     pub fn clear(&mut self) {
         self.list.clear();
-        self.slots.iter_mut().for_each(|slots| slots.fill(0));
+        self.slots = [0; _];
     }
 
     #[inline]
     pub fn push(&mut self, field: Field) {
         self.list.push(field);
-        self.index_from(self.list.len() - 1);
+        index(&mut self.slots, &self.list, self.list.len() - 1);
     }
 
     pub fn extend_from_slice(&mut self, fields: &[Field]) {
+        let first = self.list.len();
         self.list.extend_from_slice(fields);
-        self.index_from(self.list.len() - fields.len());
-    }
-
-    #[inline(always)]
-    fn index_from(&mut self, first: usize) {
-        let Some(slots) = &mut self.slots else { return };
-        for (position, field) in (first..).zip(&self.list[first..]) {
-            let slot = &mut slots[slot_of(field.key)];
-            match *slot {
-                0 => *slot = u8::try_from(position + 1).unwrap_or(SHARED),
-                known if known != SHARED && self.list[usize::from(known) - 1].key == field.key => {}
-                _ => *slot = SHARED,
-            }
-        }
+        (first..self.list.len()).for_each(|position| index(&mut self.slots, &self.list, position));
     }
 
     /// Adds a later line's fields. Where both have a field the earlier stands, unless it is in doubt or among `each`.
@@ -76,7 +56,7 @@ impl FieldList {
 
     #[inline]
     fn position(&self, key: Key) -> Option<usize> {
-        match self.slots.as_ref().map_or(SHARED, |slots| slots[slot_of(key)]) {
+        match self.slots[slot_of(key)] {
             SHARED => self.list.iter().position(|field| field.key == key),
             slot => usize::from(slot).checked_sub(1).filter(|&first| self.list[first].key == key),
         }
@@ -97,12 +77,29 @@ impl FieldList {
     }
 
     pub fn over<'a>(&'a self, text: &'a str) -> Fields<'a> {
-        Fields { list: &self.list, text, slots: self.slots.as_deref() }
+        Fields { list: &self.list, text, slots: Some(&self.slots) }
+    }
+}
+
+#[inline(always)]
+fn index(slots: &mut Slots, list: &[Field], position: usize) {
+    let key = list[position].key;
+    let slot = &mut slots[slot_of(key)];
+    match *slot {
+        0 => *slot = u8::try_from(position + 1).unwrap_or(SHARED),
+        first if first != SHARED && list[usize::from(first) - 1].key == key => {}
+        _ => *slot = SHARED,
     }
 }
 
 fn slot_of(key: Key) -> usize {
     usize::from(key.0) % size_of::<Slots>()
+}
+
+impl Default for FieldList {
+    fn default() -> Self {
+        FieldList::with_capacity(0)
+    }
 }
 
 impl Deref for FieldList {
@@ -111,10 +108,6 @@ impl Deref for FieldList {
         &self.list
     }
 }
-
-/// The values of some fields, in a form that is compared without fetching their event.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Fingerprint(SmallVec<[u8; 32]>);
 
 /// Fields together with the text that their spans point into.
 #[derive(Clone, Copy)]
@@ -158,26 +151,6 @@ impl<'a> Fields<'a> {
             Value::Phrase(phrase) => Plain::Text(phrase),
             Value::OneOf(names) => Plain::Text(names.first().copied().unwrap_or_default()),
         }
-    }
-
-    #[inline]
-    pub fn fingerprint(&self, keys: impl Iterator<Item = Key>) -> Fingerprint {
-        let mut bytes = SmallVec::new();
-        // Each value starts with a byte that tells its sort, and that no text holds.
-        for key in keys {
-            match self.plain(key) {
-                Some(Plain::Number(number)) => {
-                    bytes.push(0xfd);
-                    bytes.extend_from_slice(&number.to_le_bytes());
-                }
-                Some(Plain::Text(text)) => {
-                    bytes.push(0xfe);
-                    bytes.extend_from_slice(text.as_bytes());
-                }
-                None => bytes.push(0xff),
-            }
-        }
-        Fingerprint(bytes)
     }
 
     /// Whether none of `keys` has one value here and another there. A missing or doubtful field contradicts nothing.

@@ -4,7 +4,7 @@ mod list;
 
 use std::ops::Range;
 
-pub use list::{FieldList, Fields, Fingerprint};
+pub use list::{FieldList, Fields};
 
 use crate::tables::{Constant, Fixed, Key, List, SpaceId, Str};
 

@@ -12,16 +12,11 @@ use crate::time::SECOND;
 /// A step that may repeat could go on for ever. The assembler takes over from here, and has the limit.
 const MOST_LINES: u8 = 16;
 
+#[derive(Default)]
 pub struct Run {
     open: Option<Open>,
     /// Those of the latest record, once a line has joined it.
     fields: FieldList,
-}
-
-impl Default for Run {
-    fn default() -> Self {
-        Run { open: None, fields: FieldList::with_capacity(FieldList::ROOM_FOR_FAILURE) }
-    }
 }
 
 struct Open {

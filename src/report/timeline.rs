@@ -9,16 +9,13 @@ use crate::condition::holds;
 use crate::describe::Described;
 use crate::diagnose::{Finding, Findings, Prose};
 use crate::event::Event;
-use crate::field::Fingerprint;
-use crate::tables::{Aspect, Key, Level, Part, Sentence, Tables, Term, Trend, kind};
-use crate::time::Time;
+use crate::tables::{Aspect, Level, Part, Sentence, Tables, Term, Trend, kind};
 
 /// How many changes are kept from the start of a history, and how many in all.
 const FIRST_CHANGES: usize = 8;
 const MOST_CHANGES: usize = 32;
 /// How many of a host's diagnoses are marked, the most severe first.
 const MOST_DIAGNOSES: usize = 16;
-const MOST_MODELS: usize = 8;
 
 /// One history for each scope.
 #[derive(Clone, Default)]
@@ -30,20 +27,13 @@ struct History {
     first: Vec<Change>,
     latest: VecDeque<Change>,
     dropped: u64,
-    /// An event for each of the first few wordings and values. A port that keeps flapping then holds on to no others.
-    models: Vec<(Wording, Fingerprint, Rc<Event>)>,
 }
-
-type Wording = &'static (Trend, Sentence);
 
 #[derive(Clone)]
 struct Change {
-    order: u64,
-    time: Time,
-    /// The event, or an earlier one that is worded alike.
     event: Rc<Event>,
     /// `None` for a boot that no banner announced, of which this event is the first sign.
-    wording: Option<Wording>,
+    wording: Option<&'static (Trend, Sentence)>,
 }
 
 impl Timelines {
@@ -54,16 +44,17 @@ impl Timelines {
         }
         let history = &mut self.0[index];
         if std::mem::replace(&mut history.boot, event.time.boot) < event.time.boot && event.kind != kind::BOOT {
-            history.push(event, event.clone(), None);
+            history.push(Change { event: event.clone(), wording: None });
         }
-        let (kind, fields) = (tables.kind(event.kind), event.fields());
-        let applies = |(_, sentence): &Wording| {
-            holds(&sentence.when, fields) && quoted(sentence).all(|key| fields.get(key).is_some())
+        let applies = |(_, sentence): &&(Trend, Sentence)| {
+            let is_missing = |part: &Part| match part {
+                Part::Quote(Term { aspect: Aspect::Named(key), .. }, _) => event.fields().get(*key).is_none(),
+                _ => false,
+            };
+            holds(&sentence.when, event.fields()) && !sentence.parts.iter().any(is_missing)
         };
-        if let Some(wording) = kind.timeline.iter().find(applies) {
-            let identity = kind.state.unwrap_or_default().iter().copied();
-            let model = history.model_for(event, wording, fields.fingerprint(identity.chain(quoted(&wording.1))));
-            history.push(event, model, Some(wording));
+        if let Some(wording) = tables.kind(event.kind).timeline.iter().find(applies) {
+            history.push(Change { event: event.clone(), wording: Some(wording) });
         }
     }
 
@@ -78,27 +69,8 @@ impl Timelines {
     }
 }
 
-fn quoted(sentence: &Sentence) -> impl Iterator<Item = Key> {
-    sentence.parts.iter().filter_map(|part| match *part {
-        Part::Quote(Term { aspect: Aspect::Named(key), .. }, _) => Some(key),
-        _ => None,
-    })
-}
-
 impl History {
-    fn model_for(&mut self, event: &Rc<Event>, wording: Wording, values: Fingerprint) -> Rc<Event> {
-        if let Some((.., model)) = self.models.iter().find(|known| std::ptr::eq(known.0, wording) && known.1 == values)
-        {
-            return model.clone();
-        }
-        if self.models.len() < MOST_MODELS {
-            self.models.push((wording, values, event.clone()));
-        }
-        event.clone()
-    }
-
-    fn push(&mut self, event: &Event, model: Rc<Event>, wording: Option<Wording>) {
-        let change = Change { order: event.order, time: event.time, event: model, wording };
+    fn push(&mut self, change: Change) {
         if self.first.len() < FIRST_CHANGES {
             return self.first.push(change);
         }
@@ -113,24 +85,20 @@ impl History {
         let starts = self.first.iter().map(|change| &*change.event).chain(found.iter().map(|finding| finding.first()));
         let start = starts.min_by_key(|event| event.order)?;
         let changes = self.first.iter().chain(&self.latest);
-        let mut marks: Vec<_> = changes.map(|change| (change.order, change.mark(tables))).collect();
-        let gap = |order: u64, time: Time, left_out: String| {
-            let (time, text) = (time.into(), format!("{left_out} not shown"));
-            (order, Mark { time, kind: MarkKind::Gap, text, subject: String::new() })
+        let mut marks: Vec<_> = changes.map(|change| (change.event.order, change.mark(tables))).collect();
+        let gap = |event: &Event, left_out: String| {
+            let (time, text) = (event.time.into(), format!("{left_out} not shown"));
+            (event.order, Mark { time, kind: MarkKind::Gap, text, subject: String::new() })
         };
         if let Some(last) = self.first.last().filter(|_| self.dropped > 0) {
-            marks.push(gap(last.order, last.time, counted(self.dropped, "further change is", "further changes are")));
+            marks.push(gap(&last.event, counted(self.dropped, "further change is", "further changes are")));
         }
 
         found.sort_by_key(|finding| (std::cmp::Reverse(finding.rule.severity as u8), finding.first().order));
         let (shown, rest) = found.split_at(found.len().min(MOST_DIAGNOSES));
         marks.extend(shown.iter().flat_map(|finding| failures(tables, finding, findings)));
         if let Some(first) = rest.iter().map(|finding| finding.first()).min_by_key(|event| event.order) {
-            marks.push(gap(
-                first.order,
-                first.time,
-                counted(rest.len() as u64, "further diagnosis is", "further diagnoses are"),
-            ));
+            marks.push(gap(first, counted(rest.len() as u64, "further diagnosis is", "further diagnoses are")));
         }
         marks.sort_by_key(|&(order, _)| order);
         Some(Timeline {
@@ -143,7 +111,7 @@ impl History {
 
 impl Change {
     fn mark(&self, tables: &'static Tables) -> Mark {
-        let (event, time) = (&*self.event, self.time.into());
+        let (event, time) = (&*self.event, self.event.time.into());
         let Some(&(trend, sentence)) = self.wording else {
             let text = "first message after a reboot".to_owned();
             return Mark { time, kind: MarkKind::Start, text, subject: "boot".to_owned() };
