@@ -207,13 +207,10 @@ fn is_forward(link: &Link) -> bool {
     matches!(link.side, Side::After | Side::Around)
 }
 
-#[inline(always)]
+#[inline]
 fn finds(link: &Link, subject: &Event, other: &Event) -> bool {
-    link.on.iter().any(|&kind| kind == other.kind) && fits(link, subject, other)
-}
-
-fn fits(link: &Link, subject: &Event, other: &Event) -> bool {
-    holds(&link.when, other.fields())
+    link.on.contains(&other.kind)
+        && holds(&link.when, other.fields())
         && subject.fields().agree(&other.fields(), &link.same)
         && link.differs.is_none_or(|key| subject.fields().plain(key) != other.fields().plain(key))
 }

@@ -50,7 +50,6 @@ pub struct Finding {
     pub(super) candidate: Candidate,
     /// One for each of the rule's sampled fields.
     pub(super) samples: Vec<Sample>,
-    first_order: u64,
     pub last_order: u64,
 }
 
@@ -125,28 +124,32 @@ impl Finding {
             examples: Vec::new(),
             candidate: candidate.clone(),
             samples: vec![Sample::default(); candidate.rule.sampled.len()],
-            first_order: u64::MAX,
             last_order: 0,
         }
     }
 
     /// Cases wait for different lengths of time, so they do not come in the order of the log.
     fn add(&mut self, case: &Case, candidate: &Candidate) {
-        let (event, is_first) = (&case.event, case.event.order < self.first_order);
-        self.count += case.count;
-        if is_first {
-            (self.candidate, self.first_order) = (candidate.clone(), event.order);
-        }
+        let event = &case.event;
         let is_last = event.order >= self.last_order;
+        let place = if is_last {
+            self.examples.len()
+        } else {
+            self.examples.partition_point(|known| known.order < event.order)
+        };
+        self.count += case.count;
         if is_last {
             (self.last, self.last_order) = (case.last.time, event.order);
         }
-        if self.examples.len() < MOST_EXAMPLES || !is_last {
-            self.examples.insert(self.examples.partition_point(|known| known.order < event.order), event.clone());
+        if place == 0 {
+            self.candidate = candidate.clone();
+        }
+        if place < MOST_EXAMPLES {
+            self.examples.insert(place, event.clone());
             self.examples.truncate(MOST_EXAMPLES);
         }
         for (&key, sample) in self.rule.sampled.iter().zip(&mut self.samples) {
-            if is_first { sample.add_first(key, event, case.count) } else { sample.add(key, event, case.count) }
+            if place == 0 { sample.add_first(key, event, case.count) } else { sample.add(key, event, case.count) }
         }
     }
 

@@ -119,7 +119,7 @@ impl From<&'static Constant> for Field {
 }
 
 /// A value in the form in which two are compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Plain<'a> {
     Number(i64),
     Text(&'a str),

@@ -6,10 +6,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
 use crate::byte_set::common_length;
-use crate::tables::{List, Str};
+use crate::tables::{BUCKETS, BYTES_TESTED, List, Str};
 
-const BUCKETS: usize = 16;
-const BYTES_TESTED: usize = 4;
 const LANES: usize = 64;
 
 pub struct Sieve {

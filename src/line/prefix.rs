@@ -8,7 +8,7 @@ use nom::combinator::{opt, peek, recognize, verify};
 use nom::sequence::{delimited, preceded, terminated};
 
 use super::stamp::{self, Parsed, blanks, digits};
-use crate::byte_set::{ByteSet, same_bytes};
+use crate::byte_set::{ByteSet, begins_with};
 use crate::field::Span;
 use crate::time::{Stamp, Wall};
 
@@ -49,12 +49,11 @@ impl Prefix {
     pub fn peel_again(&self, own: &str, line: &str) -> Option<Prefix> {
         let header = &own.as_bytes()[..self.message];
         let ends_in_tag = header.ends_with(b" kernel: ") && self.program.range().end + ": ".len() == header.len();
-        let (start, rest) = line.as_bytes().split_at_checked(header.len())?;
-        if !(ends_in_tag && self.stamp.is_present() && same_bytes(start, header)) {
+        if !(ends_in_tag && self.stamp.is_present() && begins_with(line.as_bytes(), header)) {
             return None;
         }
         let mut peeler = Peeler { line: line.as_bytes(), prefix: *self };
-        Some(Prefix { message: line.len() - peeler.layers(rest).len(), ..peeler.prefix })
+        Some(Prefix { message: line.len() - peeler.layers(&line.as_bytes()[header.len()..]).len(), ..peeler.prefix })
     }
 }
 

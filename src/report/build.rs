@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{Datelike, FixedOffset, Timelike};
+use chrono::{FixedOffset, Timelike};
 
 use super::model::*;
 use crate::describe::{Described, spell_number};
@@ -117,18 +117,17 @@ impl From<time::Time> for Time {
 }
 
 fn spell_wall(wall: Wall) -> Option<String> {
-    let (month, day, hour, minute) = (wall.at.month(), wall.at.day(), wall.at.hour(), wall.at.minute());
-    let date = match wall.known {
-        Known::Everything => format!("{}T", wall.at.date()),
-        Known::AllButYear => format!("--{month:02}-{day:02}T"),
-        Known::Minute => return Some(format!("--{month:02}-{day:02}T{hour:02}:{minute:02}")),
-        Known::TimeOfDay => String::new(),
+    let format = match wall.known {
+        Known::Everything => "%Y-%m-%dT%H:%M:%S",
+        Known::AllButYear => "--%m-%dT%H:%M:%S",
+        Known::Minute => "--%m-%dT%H:%M",
+        Known::TimeOfDay => "%H:%M:%S",
         Known::Estimate => return None,
     };
     let micros = wall.at.nanosecond() / 1000;
     let fraction = if micros == 0 { String::new() } else { format!(".{micros:06}") };
     let zone = wall.offset.and_then(FixedOffset::east_opt).map(|zone| zone.to_string()).unwrap_or_default();
-    Some(format!("{date}{hour:02}:{minute:02}:{:02}{fraction}{zone}", wall.at.second()))
+    Some(format!("{}{fraction}{zone}", wall.at.format(format)))
 }
 
 impl From<Level> for Severity {

@@ -5,10 +5,7 @@
 //! order ordinary text passes so often that a scan takes twenty times as long. The sieve tests whole bytes in the same
 //! buckets, and gains from the same order. No order changes a result.
 
-use super::super::model::Str;
-
-const BUCKETS: usize = 16;
-const BYTES_TESTED: usize = 4;
+use super::super::model::{BUCKETS, BYTES_TESTED, Str};
 
 /// Words that fill ordinary logs. A bucket that lets a piece of one through is misled on many lines.
 const COMMON: &str = r#"

@@ -14,6 +14,10 @@ use std::ops::Deref;
 
 pub type Str = &'static str;
 
+/// The filter deals its anchors in turn into this many buckets, and tests this many of each one's first bytes.
+pub const BUCKETS: usize = 16;
+pub const BYTES_TESTED: usize = 4;
+
 /// A slice whose `Debug` output is a Rust expression.
 pub struct List<T: 'static>(pub &'static [T]);
 
