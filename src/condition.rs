@@ -36,6 +36,20 @@ pub fn holds(condition: &Condition, fields: Fields) -> bool {
     Facts { fields, count: 1, links: &NoLinks }.satisfy(condition)
 }
 
+impl Condition {
+    /// Tells of each field that it names, and whether it asks for the value or only if there is one.
+    pub fn visit_keys(&self, visit: &mut impl FnMut(Key, bool)) {
+        match self {
+            Condition::All(parts) | Condition::Any(parts) | Condition::NoneOf(parts) => {
+                parts.iter().for_each(|part| part.visit_keys(visit));
+            }
+            Condition::Present(Term { aspect: Aspect::Named(key), .. }) => visit(*key, false),
+            Condition::Compare(Term { aspect: Aspect::Named(key), .. }, ..) => visit(*key, true),
+            _ => {}
+        }
+    }
+}
+
 pub struct Facts<'a, L> {
     pub fields: Fields<'a>,
     pub count: u64,

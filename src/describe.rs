@@ -1,5 +1,7 @@
 //! Says what a field holds: its name from the tables, its meaning, or its candidates where there is doubt.
 
+use std::borrow::Cow;
+
 use crate::event::Event;
 use crate::field::{Field, Value};
 use crate::tables::{Call, Code, Key, Show, Space, SpaceId, Tables, View, key, space};
@@ -19,8 +21,8 @@ impl<'a> Described<'a> {
         event.fields().get(key).map(|field| Described { tables, event, field })
     }
 
-    pub fn raw(&self) -> &'a str {
-        self.field.raw.of(&self.event.text)
+    pub fn raw(&self) -> Cow<'a, str> {
+        self.event.raw(self.field)
     }
 
     pub fn space(&self) -> Option<&'static Space> {

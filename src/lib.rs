@@ -7,6 +7,7 @@ mod assemble;
 mod byte_set;
 mod cli;
 mod condition;
+mod derive;
 mod describe;
 mod diagnose;
 mod event;

@@ -17,7 +17,14 @@ impl Assembler {
         for event in events {
             scope.epoch += u32::from(epoch.replace(event.epoch) != Some(event.epoch));
             scope.events += 1;
-            emit(Rc::new(Event { scope: id, order: scope.events, epoch: scope.epoch, ..event }));
+            self.records_seen += 1;
+            emit(Rc::new(Event {
+                scope: id,
+                serial: self.records_seen,
+                order: scope.events,
+                epoch: scope.epoch,
+                ..event
+            }));
         }
         scope.epoch += 1;
     }

@@ -1,9 +1,9 @@
 //! Relates a dump to its request, which alone has the destination and, for bare data, says what the bytes are.
 
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use super::Open;
+use super::draft::Draft;
 use crate::event::Event;
 use crate::field::{Field, Fields, Span, Value};
 use crate::parse::Decoder;
@@ -14,10 +14,10 @@ const MOST_EVENTS_TO_REQUEST: usize = 64;
 
 /// Completes the newest event, which is a dump.
 pub fn relate(tables: &'static Tables, open: &mut VecDeque<Open>) {
-    let mut events = open.iter_mut().rev().map(|open| &mut open.event);
-    let Some(event) = events.next().map(Rc::make_mut) else { return };
+    let mut drafts = open.iter_mut().rev().map(|open| &mut open.draft);
+    let Some(event) = drafts.next().map(Draft::event) else { return };
     let scope = event.scope;
-    let earlier = events.map(|event| &**event).take(MOST_EVENTS_TO_REQUEST).filter(|other| other.scope == scope);
+    let earlier = drafts.take(MOST_EVENTS_TO_REQUEST).filter(|other| other.scope == scope).map(|other| &*other.event());
     let mut fields = event.fields.to_vec();
     let mut dump = Decoder { tables, fields: &mut fields, text: &mut event.text };
     if comes_back(dump.known()) {

@@ -2,26 +2,31 @@
 
 mod adopt;
 mod datagram;
-mod derive;
+mod draft;
 mod fabric;
 mod join;
+mod round;
 mod scope;
+mod spares;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use smallvec::SmallVec;
+pub use round::Order;
 
+use crate::derive;
 use crate::event::Event;
-use crate::field::{FieldList, Fields};
+use crate::field::Fields;
 use crate::parse::{Batch, Record};
 use crate::tables::{Step, Tables, key, kind};
 use crate::time::Time;
+use draft::{Body, Draft, Source};
+use round::Round;
 use scope::Scopes;
+use spares::Spares;
 
 /// An event is complete once this many records have passed without adding to it.
 const PATIENCE: u64 = 256;
-const PREFETCHED_AHEAD: usize = 2;
 
 /// The input being read.
 #[derive(Clone, Default)]
@@ -45,12 +50,14 @@ pub struct Assembler {
     read_to: u64,
     records_seen: u64,
     open: VecDeque<Open>,
+    round: Round,
+    spares: Spares,
 }
 
 /// An event that more lines may join.
 #[derive(Clone)]
 struct Open {
-    event: Rc<Event>,
+    draft: Draft,
     thread: u64,
     step: Option<Step>,
     /// The value of `records_seen` at its latest line.
@@ -60,7 +67,7 @@ struct Open {
 }
 
 impl Assembler {
-    pub fn new(tables: &'static Tables) -> Self {
+    pub fn new(tables: &'static Tables, order: Order) -> Self {
         Assembler {
             tables,
             scopes: Scopes::default(),
@@ -69,6 +76,8 @@ impl Assembler {
             read_to: 0,
             records_seen: 0,
             open: VecDeque::new(),
+            round: Round::new(order),
+            spares: Spares::default(),
         }
     }
 
@@ -78,52 +87,52 @@ impl Assembler {
         (self.place, self.lines_before, self.read_to) = (place, 0, 0);
     }
 
-    /// Takes the input's next batch, and hands over the events that are now complete.
-    pub fn push(&mut self, batch: &Batch, emit: &mut impl FnMut(Rc<Event>)) {
-        let mut rest = &batch.records[..];
-        while !rest.is_empty() {
-            // Up to the next record that may reach back, no event has anything to wait for.
-            let length = 1 + rest[1..].iter().take_while(|record| !self.may_reach_back(record)).count();
-            let (stretch, after) = rest.split_at(length);
-            self.push_stretch(batch, stretch, emit);
-            rest = after;
-        }
-        self.lines_before += batch.newlines;
+    /// For an input that is read from its middle.
+    pub fn skip_lines(&mut self, count: u64) {
+        self.lines_before += count;
     }
 
-    /// Only the first of `records` may bear on an earlier event. So an event is complete at once, and still in the
-    /// processor's cache, if its patience will have run out by their end.
-    fn push_stretch(&mut self, batch: &Batch, records: &[Record], emit: &mut impl FnMut(Rc<Event>)) {
-        let is_new = |record: &&Record| record.extent.start >= self.read_to;
-        let horizon = self.records_seen + records.iter().filter(is_new).map(Record::messages).sum::<u64>();
-        for (index, record) in records.iter().enumerate() {
-            records.get(index + PREFETCHED_AHEAD).inspect(|later| batch.prefetch(later));
+    /// Takes the input's next batch, and hands over the events whose turn has come.
+    pub fn push(&mut self, batch: &Rc<Batch>, emit: &mut impl FnMut(Rc<Event>)) {
+        let source = Source { batch: batch.clone(), path: self.place.path.clone(), first_line: self.lines_before + 1 };
+        let source = Rc::new(source);
+        for record in &batch.records {
             if record.extent.start >= self.read_to {
                 self.read_to = record.extent.end;
                 self.records_seen += record.messages();
-                self.add(batch, record);
+                self.add(&source, record);
             }
-            while let Some(open) = self.open.pop_front_if(|open| open.touched + PATIENCE < horizon) {
-                emit(self.complete(open.event));
+            while let Some(open) = self.open.pop_front_if(|open| open.touched + PATIENCE < self.records_seen) {
+                self.round.add(open.draft);
             }
         }
-    }
-
-    fn may_reach_back(&self, record: &Record) -> bool {
-        record.message.map(|id| self.tables.message(id)).is_some_and(|message| {
-            message.step.is_some_and(|step| !step.opens)
-                || matches!(message.kind, kind::REPEAT | kind::MAD | kind::MADEYE)
-        })
+        self.lines_before += batch.newlines;
+        if self.round.ends_with(batch.size()) {
+            self.release(emit);
+        }
     }
 
     pub fn flush(&mut self, emit: &mut impl FnMut(Rc<Event>)) {
-        while let Some(open) = self.open.pop_front() {
-            emit(self.complete(open.event));
-        }
+        self.open.drain(..).for_each(|open| self.round.add(open.draft));
+        self.release(emit);
     }
 
-    fn add(&mut self, batch: &Batch, record: &Record) {
-        let fields = batch.fields_of(record);
+    fn release(&mut self, emit: &mut impl FnMut(Rc<Event>)) {
+        self.round.release(|draft| {
+            let (mut shared, is_derived) = draft.into_event(&mut self.spares);
+            let event = Rc::make_mut(&mut shared);
+            self.scopes.get(event.scope).share_context(self.tables.component(event.component), event);
+            if !is_derived {
+                derive::complete(self.tables, event.kind, &mut event.fields, &event.text, |_| ());
+            }
+            fabric::complete(event);
+            self.spares.watch(&shared);
+            emit(shared);
+        });
+    }
+
+    fn add(&mut self, source: &Rc<Source>, record: &Record) {
+        let fields = source.batch.fields_of(&record.contents);
         let message = record.message.map(|id| self.tables.message(id));
         let kind = message.map_or(kind::UNKNOWN, |message| message.kind);
         if kind == kind::HEADING {
@@ -148,46 +157,44 @@ impl Assembler {
 
         let step = message.and_then(|message| message.step);
         let epoch = self.scopes.get(scope).epoch;
-        let newcomer = step.map(|step| join::Newcomer { scope, epoch, thread: record.thread, step, time, fields });
+        let newcomer = step.filter(|step| !step.opens).map(|step| join::Newcomer {
+            scope,
+            epoch,
+            thread: record.thread,
+            step,
+            time,
+            fields,
+        });
         let joined = newcomer.and_then(|newcomer| newcomer.find_event(self.tables, &self.open));
         let index = joined.unwrap_or_else(|| {
             let state = self.scopes.get(scope);
             state.events += 1;
-            // Room for a whole failure, so that joining its lines does not reallocate, in sizes that malloc serves fastest.
-            let room = if step.is_some() { 6 } else { 1 };
-            let event = Rc::new(Event {
+            let draft = Draft {
                 kind,
                 component: record.component,
                 scope,
                 host: state.host.clone(),
-                path: self.place.path.clone(),
-                continued: None,
+                serial: self.records_seen,
                 order: state.events,
                 epoch,
                 time,
-                count: record.count.into(),
-                last: time,
-                lines: SmallVec::new(),
-                fields: FieldList::with_capacity(5 * room + 2),
-                text: String::with_capacity(fields.text.len().max(168 * room)),
-            });
-            self.open.push_back(Open { event, thread: 0, step, touched: 0, extent: 0..0 });
+                count: record.count,
+                body: Body::Unbuilt(source.clone(), record.contents),
+            };
+            self.open.push_back(Open { draft, thread: 0, step, touched: 0, extent: 0..0 });
             self.open.len() - 1
         });
         let open = &mut self.open[index];
-        let event = Rc::make_mut(&mut open.event);
-        if !Rc::ptr_eq(&event.path, &self.place.path) && event.continued.is_none() {
-            event.continued = Some((event.lines.len(), self.place.path.clone()));
-        }
         (open.thread, open.step) = (record.thread, record.joined_up_to.or(step));
         (open.touched, open.extent) = (self.records_seen, record.extent.clone());
-        let sequence = joined.and(step).map(|step| self.tables.sequence(step.sequence));
-        join::append(event, fields, batch.lines_of(record), self.lines_before + 1, sequence);
+        if let Some(step) = joined.and(step) {
+            join::append(open.draft.event(), source, &record.contents, Some(self.tables.sequence(step.sequence)));
+        }
         // The fabric's scope has no host, but a listing of ports is of little use without one.
         if let Some(host) = Some(host).filter(|host| !host.is_empty()).or(self.place.host.as_deref())
             && kind == kind::IB_PORT
         {
-            event.set_text(key::HOST, None, host);
+            open.draft.event().set_text(key::HOST, None, host);
         }
         if matches!(kind, kind::MAD | kind::MADEYE) {
             datagram::relate(self.tables, &mut self.open);
@@ -198,18 +205,10 @@ impl Assembler {
     fn repeat(&mut self, record: &Record, fields: Fields, time: Time) {
         let repeated = |open: &&mut Open| record.repeated.is_some_and(|start| open.extent.contains(&start));
         if let Some(open) = self.open.iter_mut().rev().find(repeated) {
-            let event = Rc::make_mut(&mut open.event);
+            let event = open.draft.event();
             event.count += fields.number(key::TIMES).map_or(0, i64::unsigned_abs);
             event.last = time;
             (open.touched, open.extent) = (self.records_seen, record.extent.clone());
         }
-    }
-
-    fn complete(&mut self, mut shared: Rc<Event>) -> Rc<Event> {
-        let event = Rc::make_mut(&mut shared);
-        self.scopes.get(event.scope).share_context(self.tables.component(event.component), event);
-        derive::complete(self.tables, event);
-        fabric::complete(event);
-        shared
     }
 }

@@ -156,10 +156,12 @@ impl Scope {
             match (event.fields().get(key).copied(), known) {
                 (Some(field), known) => {
                     let text = if matches!(field.value, Value::Text) { field.raw.of(&event.text) } else { "" };
-                    let latest = Remembered { component: event.component, field, text: text.to_owned() };
                     match known {
-                        Some(known) => *known = latest,
-                        None => self.context.push(latest),
+                        Some(known) => {
+                            known.field = field;
+                            text.clone_into(&mut known.text);
+                        }
+                        None => self.context.push(Remembered { component: event.component, field, text: text.into() }),
                     }
                 }
                 (None, Some(known)) => {

@@ -9,7 +9,7 @@ use crate::input::{Content, Progress};
 use crate::report::annotate::{Log, render};
 use crate::report::redact::Redactor;
 use crate::report::{self, Input, Options};
-use crate::scan::{Diagnoser, Scan};
+use crate::scan::{Diagnoser, Order, Scan};
 use crate::selection::Selection;
 use crate::tables::Tables;
 
@@ -18,7 +18,7 @@ pub fn annotate(tables: &'static Tables, args: AnnotateArgs) -> Outcome {
     let options = Options { assume_host: args.assume_host.clone(), ..Options::default() };
     let mut diagnoser = Diagnoser::new(tables, Selection::new(options)?);
     let (mut logs, mut events, mut troubles) = (Vec::new(), Vec::new(), Vec::new());
-    let mut scan = Scan::new(tables, args.assume_host, |event| {
+    let mut scan = Scan::new(tables, args.assume_host, Order::AsLogged, |event| {
         events.push(report::event(tables, &event));
         diagnoser.push(event);
     });

@@ -8,7 +8,7 @@ use super::publish::unread;
 use super::{Outcome, Status, complain, output, request};
 use crate::report::redact::Redactor;
 use crate::report::{self, Input, Report};
-use crate::scan::Scan;
+use crate::scan::{Order, Scan};
 use crate::tables::Tables;
 
 pub fn events(tables: &'static Tables, args: EventsArgs) -> Outcome {
@@ -22,11 +22,12 @@ pub fn events(tables: &'static Tables, args: EventsArgs) -> Outcome {
         }
     };
     let mut held = Vec::new();
-    let mut scan = Scan::new(tables, args.input.assume_host, |event| match selection.judge(&event).is_wanted() {
-        true if args.redact => held.push(report::event(tables, &event)),
-        true => write(&report::event(tables, &event)),
-        false => {}
-    });
+    let mut scan =
+        Scan::new(tables, args.input.assume_host, Order::AsLogged, |event| match selection.judge(&event).is_wanted() {
+            true if args.redact => held.push(report::event(tables, &event)),
+            true => write(&report::event(tables, &event)),
+            false => {}
+        });
     let shown = Shown { bar: !io::stdout().is_terminal(), idle_hint: false };
     progress::while_running(shown, |progress| scan.read_sources(&sources, args.input.threads, progress));
     let account = scan.finish();

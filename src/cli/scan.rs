@@ -10,7 +10,7 @@ use super::{Outcome, request};
 use crate::explain::suggestion;
 use crate::input::{STANDARD_INPUT, Source};
 use crate::report::redact::Sightings;
-use crate::scan::{Diagnoser, Scan};
+use crate::scan::{Diagnoser, Order, Scan};
 use crate::tables::Tables;
 
 pub fn scan(tables: &'static Tables, args: ScanArgs) -> Outcome {
@@ -21,7 +21,7 @@ pub fn scan(tables: &'static Tables, args: ScanArgs) -> Outcome {
         return follow(tables, sources, args.input.assume_host.as_deref(), diagnoser, &args.report);
     }
     let mut seen = Sightings::default();
-    let mut scan = Scan::new(tables, args.input.assume_host, |event| {
+    let mut scan = Scan::new(tables, args.input.assume_host, Order::ByHost, |event| {
         if args.report.redact {
             seen.note(tables, &event);
         }

@@ -20,7 +20,7 @@ pub struct Case {
     pub event: Rc<Event>,
     pub count: u64,
     pub last: Moment,
-    pub candidates: SmallVec<[Candidate; 1]>,
+    pub candidates: SmallVec<[Candidate; 3]>,
     /// Each kind that the candidates still look for, and how far ahead.
     awaited: SmallVec<[(KindId, Window); 3]>,
 }
@@ -44,9 +44,15 @@ pub struct Hits {
 }
 
 impl Case {
-    /// `None` if no rule is about such an event.
-    pub fn open(tables: &Tables, event: &Rc<Event>, now: &Moment, memory: &Memory) -> Option<Case> {
-        let mut candidates = SmallVec::new();
+    #[inline]
+    pub fn new(event: &Rc<Event>, last: Moment) -> Self {
+        Case { event: event.clone(), count: event.count, last, candidates: SmallVec::new(), awaited: SmallVec::new() }
+    }
+
+    /// The rules that are about the event, up to the first that claims it already.
+    #[inline]
+    pub fn find_candidates(&mut self, tables: &Tables, now: &Moment, memory: &Memory) {
+        let (event, mut waits) = (&*self.event, false);
         for &id in tables.kind(event.kind).rules.iter() {
             let rule = tables.rule(id);
             if !holds(&rule.when, event.fields()) {
@@ -57,24 +63,16 @@ impl Case {
             let settled = !(0..rule.links.len()).any(|index| candidate.wants_later(index));
             let claims = settled && candidate.facts(event, event.count).satisfy(&rule.needs);
             if claims || !settled {
-                candidates.push(candidate);
+                self.candidates.push(candidate);
             }
+            waits |= !settled;
             if claims && !rule.also {
                 break;
             }
         }
-        if candidates.is_empty() {
-            return None;
+        if waits {
+            self.update_awaited();
         }
-        let mut case = Case {
-            event: event.clone(),
-            count: event.count,
-            last: Moment::last_of(event),
-            candidates,
-            awaited: SmallVec::new(),
-        };
-        case.update_awaited();
-        Some(case)
     }
 
     fn update_awaited(&mut self) {

@@ -59,7 +59,7 @@ impl Findings {
         Findings { list: Vec::new(), muted, overflow: 0, names: Names::default(), by_identity: FxHashMap::default() }
     }
 
-    pub(super) fn decide(&mut self, case: Case) {
+    pub(super) fn decide(&mut self, case: &Case) {
         for candidate in &case.candidates {
             let (rule, facts) = (candidate.rule, candidate.facts(&case.event, case.count));
             if !facts.satisfy(&rule.needs) {
@@ -67,7 +67,7 @@ impl Findings {
             }
             if !rule.unless.is_some_and(|unless| facts.satisfy(&unless)) {
                 let likely = rule.likely_if.is_some_and(|condition| facts.satisfy(&condition));
-                self.record(&case, candidate, if likely { Certainty::Likely } else { rule.confidence });
+                self.record(case, candidate, if likely { Certainty::Likely } else { rule.confidence });
             }
             if !rule.also {
                 break;

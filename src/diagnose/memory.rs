@@ -31,7 +31,7 @@ impl Memory {
         self.recent.iter().find(|(known, _)| *known == kind).into_iter().flat_map(|(_, events)| events.iter().rev())
     }
 
-    pub fn remember(&mut self, tables: &Tables, event: Rc<Event>, now: &Moment) {
+    pub fn remember(&mut self, tables: &Tables, event: Rc<Event>, now: &Moment, last: Moment) {
         let kind = tables.kind(event.kind);
         if !kind.resets.is_empty() {
             self.states.retain(|state| !kind.resets.contains(&state.kind));
@@ -54,7 +54,7 @@ impl Memory {
             {
                 recent.pop_front();
             }
-            recent.push_back(Recalled { moment: Moment::last_of(&event), event });
+            recent.push_back(Recalled { moment: last, event });
         }
     }
 }

@@ -61,22 +61,28 @@ impl Engine {
         let (tables, scope) = (self.tables, &mut self.scopes[index]);
         if scope.epoch != event.epoch {
             let ended = std::mem::replace(scope, Scope { epoch: event.epoch, ..Scope::default() });
-            ended.waiting.into_iter().for_each(|case| self.findings.decide(case));
+            ended.waiting.into_iter().for_each(|case| self.findings.decide(&case));
         }
-        let (now, mut absorbed) = (Moment::new(event.time, event.order), false);
-        let is_over = |case: &mut Case| case.observe(&event, &now).map(|taken| absorbed |= taken).is_none();
-        for case in scope.waiting.extract_if(.., is_over) {
-            self.findings.decide(case);
+        let (now, last, mut absorbed) = (Moment::new(event.time, event.order), Moment::last_of(&event), false);
+        scope.waiting.retain_mut(|case| {
+            let outcome = case.observe(&event, &now);
+            match outcome {
+                Some(taken) => absorbed |= taken,
+                None => self.findings.decide(case),
+            }
+            outcome.is_some()
+        });
+        if wanted && !absorbed {
+            let mut case = Case::new(&event, last);
+            case.find_candidates(tables, &now, &scope.memory);
+            if case.looks_ahead() { scope.admit(case, &mut self.findings) } else { self.findings.decide(&case) }
         }
-        if let Some(case) = (wanted && !absorbed).then(|| Case::open(tables, &event, &now, &scope.memory)).flatten() {
-            scope.admit(case, &mut self.findings);
-        }
-        scope.memory.remember(tables, event, &now);
+        scope.memory.remember(tables, event, &now, last);
     }
 
     pub fn finish(mut self) -> Findings {
         for case in self.scopes.into_iter().flat_map(|scope| scope.waiting) {
-            self.findings.decide(case);
+            self.findings.decide(&case);
         }
         fold::fold(&mut self.findings.list);
         self.findings
@@ -85,9 +91,6 @@ impl Engine {
 
 impl Scope {
     fn admit(&mut self, case: Case, findings: &mut Findings) {
-        if !case.looks_ahead() {
-            return findings.decide(case);
-        }
         if self.waiting.len() >= CROWDED
             && self.waiting.iter_mut().rev().take(CROWDED).any(|known| known.take_over(&case))
         {
@@ -96,7 +99,7 @@ impl Scope {
         self.waiting.push(case);
         if self.waiting.len() > MOST_WAITING {
             // The very oldest are most likely outages that the others follow from, so they stay.
-            findings.decide(self.waiting.remove(CROWDED));
+            findings.decide(&self.waiting.remove(CROWDED));
         }
     }
 }

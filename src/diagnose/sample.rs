@@ -5,7 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use crate::event::Event;
-use crate::field::Plain;
+use crate::field::{Field, Plain};
 use crate::tables::Key;
 
 /// How many values of one field are kept.
@@ -33,18 +33,22 @@ impl Sample {
         self.has_more |= later.has_more;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, key: Key, event: &Rc<Event>, count: u64) {
         // Once there are too many values to list, their counts are not told either.
-        if self.has_more {
-            return;
+        let Some(field) = event.fields().get(key).filter(|_| !self.has_more) else { return };
+        if self.first.is_some() && self.first == field.constant() {
+            self.values[0].1 += count;
+        } else {
+            self.add_other(field, event, count);
         }
-        let Some(field) = event.fields().get(key) else { return };
-        let value = event.fields().plain_of(field);
+    }
+
+    #[inline(never)]
+    fn add_other(&mut self, field: &Field, event: &Rc<Event>, count: u64) {
+        let (key, value) = (field.key, event.fields().plain_of(field));
         if self.values.is_empty() {
             self.first = field.constant();
-        } else if self.first == Some(value) {
-            return self.values[0].1 += count;
         }
         match self.values.iter().position(|(known, _)| known.fields().plain(key) == Some(value)) {
             Some(index) => self.values[index].1 += count,

@@ -1,5 +1,6 @@
 //! The fields of one record or event, and how they are looked up by key.
 
+use std::mem::discriminant;
 use std::ops::Deref;
 
 use super::{Field, Plain, Value};
@@ -19,8 +20,15 @@ pub struct FieldList {
 }
 
 impl FieldList {
-    pub fn with_capacity(capacity: usize) -> Self {
-        FieldList { list: Vec::with_capacity(capacity), slots: [0; _] }
+    #[inline]
+    pub fn copy_from(&mut self, other: &FieldList) {
+        self.list.clone_from(&other.list);
+        self.slots = other.slots;
+    }
+
+    #[inline]
+    pub fn set_number_at(&mut self, position: usize, number: i64) {
+        self.list[position].value = Value::Number(number);
     }
 
     pub fn clear(&mut self) {
@@ -31,13 +39,15 @@ impl FieldList {
     #[inline]
     pub fn push(&mut self, field: Field) {
         self.list.push(field);
-        index(&mut self.slots, &self.list, self.list.len() - 1);
+        index(&mut self.slots, &self.list, field.key, self.list.len() - 1);
     }
 
     pub fn extend_from_slice(&mut self, fields: &[Field]) {
         let first = self.list.len();
         self.list.extend_from_slice(fields);
-        (first..self.list.len()).for_each(|position| index(&mut self.slots, &self.list, position));
+        for (position, field) in (first..).zip(fields) {
+            index(&mut self.slots, &self.list, field.key, position);
+        }
     }
 
     /// Adds a later line's fields. Where both have a field the earlier stands, unless it is in doubt or among `each`.
@@ -55,7 +65,7 @@ impl FieldList {
     }
 
     #[inline]
-    fn position(&self, key: Key) -> Option<usize> {
+    pub fn position(&self, key: Key) -> Option<usize> {
         match self.slots[slot_of(key)] {
             SHARED => self.list.iter().position(|field| field.key == key),
             slot => usize::from(slot).checked_sub(1).filter(|&first| self.list[first].key == key),
@@ -82,8 +92,7 @@ impl FieldList {
 }
 
 #[inline(always)]
-fn index(slots: &mut Slots, list: &[Field], position: usize) {
-    let key = list[position].key;
+fn index(slots: &mut Slots, list: &[Field], key: Key, position: usize) {
     let slot = &mut slots[slot_of(key)];
     match *slot {
         0 => *slot = u8::try_from(position + 1).unwrap_or(SHARED),
@@ -98,7 +107,7 @@ fn slot_of(key: Key) -> usize {
 
 impl Default for FieldList {
     fn default() -> Self {
-        FieldList::with_capacity(0)
+        FieldList { list: Vec::new(), slots: [0; _] }
     }
 }
 
@@ -151,6 +160,15 @@ impl<'a> Fields<'a> {
             Value::Phrase(phrase) => Plain::Text(phrase),
             Value::OneOf(names) => Plain::Text(names.first().copied().unwrap_or_default()),
         }
+    }
+
+    /// Whether the two have the same fields in the same order.
+    pub fn say_the_same(&self, other: &Fields) -> bool {
+        let is_same = |(ours, theirs): (&Field, &Field)| {
+            (ours.key, ours.space, discriminant(&ours.value)) == (theirs.key, theirs.space, discriminant(&theirs.value))
+                && self.plain_of(ours) == other.plain_of(theirs)
+        };
+        self.list.len() == other.list.len() && self.list.iter().zip(other.list).rev().all(is_same)
     }
 
     /// Whether none of `keys` has one value here and another there. A missing or doubtful field contradicts nothing.

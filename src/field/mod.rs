@@ -6,6 +6,7 @@ use std::ops::Range;
 
 pub use list::{FieldList, Fields};
 
+use crate::byte_set::same_bytes;
 use crate::tables::{Constant, Fixed, Key, List, SpaceId, Str};
 
 /// A stretch of the owner's text.
@@ -119,8 +120,19 @@ impl From<&'static Constant> for Field {
 }
 
 /// A value in the form in which two are compared.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Plain<'a> {
     Number(i64),
     Text(&'a str),
+}
+
+impl PartialEq for Plain<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Plain::Number(ours), Plain::Number(theirs)) => ours == theirs,
+            (Plain::Text(ours), Plain::Text(theirs)) => same_bytes(ours.as_bytes(), theirs.as_bytes()),
+            _ => false,
+        }
+    }
 }

@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch, u8x64};
 pub(super) const LANES: usize = 64;
 
 /// A crash leaves a run of NULs between the last line that was written and the next boot's first.
-pub(super) fn is_break(byte: u8) -> bool {
+pub fn is_break(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r' | 0)
 }
 

@@ -2,14 +2,15 @@
 
 mod breaks;
 mod clean;
+mod header;
 mod prefix;
 mod stamp;
 pub mod wrap;
 
 use std::borrow::Cow;
 
-use breaks::is_break;
-pub use breaks::{end_of, first_start_from, newlines, start_of, starts_upward};
+pub use breaks::{end_of, first_start_from, is_break, newlines, start_of, starts_upward};
+pub use header::Header;
 pub use prefix::Prefix;
 
 /// Only this much of a line is read. The kernel's own limit is 1 KiB.
@@ -31,12 +32,10 @@ impl<'a> Line<'a> {
         Line::read(bytes, from, Prefix::peel)
     }
 
-    /// The next line that is not blank.
+    /// As `at`, and quicker if that line starts as this one does.
     #[inline]
-    pub fn following(&self, bytes: &'a [u8]) -> Option<Self> {
-        Line::read(bytes, self.next, |line| {
-            self.prefix.peel_again(&self.raw, line).unwrap_or_else(|| Prefix::peel(line))
-        })
+    pub fn following_at(&self, bytes: &'a [u8], from: usize) -> Option<Self> {
+        Line::read(bytes, from, |line| self.prefix.peel_again(&self.raw, line).unwrap_or_else(|| Prefix::peel(line)))
     }
 
     #[inline(always)]

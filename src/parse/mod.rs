@@ -12,7 +12,8 @@ mod run;
 mod unknown;
 mod wrapped;
 
-pub use batch::{Batch, Record};
+pub use batch::{Batch, Contents, Record, Stored};
+pub use echo::Differences;
 pub use mad::Decoder;
 pub use number::sign_extend;
 
@@ -21,6 +22,7 @@ use crate::input::{Chunk, Filter};
 use crate::line::wrap::MOST_CONTINUATIONS;
 use crate::line::{self, Line, Prefix};
 use crate::tables::{Component, ComponentId, Tables, component, kind};
+use echo::Echoes;
 use recognise::{Found, Recogniser};
 use run::Run;
 
@@ -44,6 +46,7 @@ pub fn parse(tables: &'static Tables, chunk: &Chunk, filter: Option<&Filter>) ->
         fields: Vec::new(),
         trial: Vec::new(),
         run: Run::default(),
+        echoes: Echoes::default(),
     };
     parser.read_all(filter);
     parser.end_run();
@@ -60,6 +63,7 @@ struct ChunkParser<'a> {
     fields: Vec<Field>,
     trial: Vec<Field>,
     run: Run,
+    echoes: Echoes,
 }
 
 /// A record's message, and the lines that it was read from.
@@ -96,19 +100,28 @@ impl<'a> ChunkParser<'a> {
             if self.lines.first().is_none_or(|line| line.start >= own.end) {
                 break;
             }
-            let used = self.read_record();
-            cursor = self.lines[used.unwrap_or(1) - 1].next;
-            self.lines.drain(..used.unwrap_or(1));
-            if used.is_some() {
+            let is_ours;
+            (cursor, is_ours) = self.read_echo().map_or_else(|| self.read_the_long_way(), |end| (end, true));
+            if is_ours {
                 // One line of ours is the best sign that the next is too.
                 open_until = open_until.max(cursor + 1);
             }
         }
     }
 
+    /// Where to go on, and whether the line in hand was ours.
+    #[inline(never)]
+    fn read_the_long_way(&mut self) -> (usize, bool) {
+        let used = self.read_record();
+        let next = self.lines[used.unwrap_or(1) - 1].next;
+        self.lines.drain(..used.unwrap_or(1));
+        (next, used.is_some())
+    }
+
     fn look_at(&mut self, index: usize) -> Option<&Line<'a>> {
         while self.lines.len() <= index {
-            self.lines.push(self.lines.last()?.following(self.chunk.bytes)?);
+            let last = self.lines.last()?;
+            self.lines.push(last.following_at(self.chunk.bytes, last.next)?);
         }
         self.lines.get(index)
     }
@@ -116,10 +129,11 @@ impl<'a> ChunkParser<'a> {
     /// Adds the record that starts at the line in hand, if one does, and tells how many lines it took.
     fn read_record(&mut self) -> Option<usize> {
         let reading = self.read_message().filter(|reading| self.is_confirmed(reading))?;
-        if self.extend_run(&reading) {
+        if let Some(shift) = self.extend_run(&reading) {
+            self.extend_lesson(shift);
             return Some(1);
         }
-        self.end_run();
+        self.end_record();
         self.batch.long_wraps += u64::from(reading.lines > MOST_CONTINUATIONS);
         let mut reading = self.with_dump(reading)?;
         self.batch.begin(
@@ -134,8 +148,15 @@ impl<'a> ChunkParser<'a> {
         let end = self.lines[reading.lines - 1].next;
         let prefix = reading.rewritten.as_ref().map_or(&self.lines[0].prefix, |own| &own.prefix);
         self.batch.end(&reading.found, prefix, end, repeated, self.chunk);
-        self.begin_run(&reading);
+        self.begin_run(self.step_of(&reading).filter(|step| step.opens));
+        self.begin_lesson(&reading);
         Some(reading.lines)
+    }
+
+    #[inline]
+    fn end_record(&mut self) {
+        self.end_run();
+        self.end_lesson();
     }
 
     /// The best reading of the line in hand: alone, or joined to the lines that may continue it.
@@ -145,7 +166,12 @@ impl<'a> ChunkParser<'a> {
         let alone = alone.map(|found| Reading { found, rewritten: None, lines: 1 });
         match self.count_continuations(alone.is_some()) {
             0 => alone,
-            count => self.read_wrapped(alone, count),
+            count => {
+                let best = self.read_wrapped(alone, count);
+                // They may be those of a joined text.
+                self.recogniser.blanks().clear();
+                best
+            }
         }
     }
 

@@ -59,6 +59,26 @@ pub fn digits<const RADIX: u64>(input: &[u8]) -> Option<(u64, usize)> {
     }
 }
 
+/// `value` with the lower-case hex digits at the start added to it, and how many there are. It may wrap around.
+#[inline(always)]
+pub fn continue_hex(mut value: u64, input: &[u8]) -> (u64, usize) {
+    let mut count = 0;
+    while let Some(digit) = input.get(count).map(|&byte| SMALL_DIGITS[usize::from(byte)]).filter(|&digit| digit < 16) {
+        (value, count) = (value << 4 | u64::from(digit), count + 1);
+    }
+    (value, count)
+}
+
+static SMALL_DIGITS: [u8; 256] = {
+    let mut table = DIGITS;
+    let mut capital = b'A';
+    while capital <= b'F' {
+        table[capital as usize] = u8::MAX;
+        capital += 1;
+    }
+    table
+};
+
 static DIGITS: [u8; 256] = {
     let mut table = [u8::MAX; 256];
     let mut byte = 0;

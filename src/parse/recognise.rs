@@ -1,7 +1,7 @@
 //! Decides whose line this is and which of their messages it holds.
 
 use super::choose::{Chooser, Match};
-use super::echo::Echoes;
+use super::echo::Blanks;
 use super::envelope::{self, Envelope};
 use super::unknown;
 use crate::field::{Field, Span};
@@ -26,13 +26,12 @@ pub struct Found {
 
 pub struct Recogniser {
     tables: &'static Tables,
-    echoes: Echoes,
     chooser: Chooser,
 }
 
 impl Recogniser {
     pub fn new(tables: &'static Tables) -> Self {
-        Recogniser { tables, echoes: Echoes::default(), chooser: Chooser::new(tables) }
+        Recogniser { tables, chooser: Chooser::new(tables) }
     }
 
     /// Fills `fields`, whose spans point into `text`.
@@ -51,7 +50,13 @@ impl Recogniser {
         self.recognise_at(text, envelope::search(text, prefix.message)?, prefix, fields)
     }
 
-    pub fn has_envelope(&self, line: &Line, scratch: &mut Vec<Field>) -> bool {
+    /// Whether a line cannot be the rest of a message of ours above it.
+    #[inline]
+    pub fn stands_alone(&self, line: &Line, scratch: &mut Vec<Field>) -> bool {
+        line.prefix.stamp.is_present() || self.has_envelope(line, scratch)
+    }
+
+    fn has_envelope(&self, line: &Line, scratch: &mut Vec<Field>) -> bool {
         envelope::open(self.tables, &line.raw, line.prefix.message, &line.prefix, scratch)
             .is_some_and(|envelope| !envelope.may_continue)
     }
@@ -76,12 +81,12 @@ impl Recogniser {
         })
     }
 
-    #[inline]
-    fn recognise_at(&mut self, text: &str, start: usize, prefix: &Prefix, fields: &mut Vec<Field>) -> Option<Found> {
-        self.echoes.recall(text, start, fields).or_else(|| self.match_at(text, start, prefix, fields))
+    /// Those of the latest match.
+    pub fn blanks(&mut self) -> &mut Blanks {
+        &mut self.chooser.blanks
     }
 
-    fn match_at(&mut self, text: &str, start: usize, prefix: &Prefix, fields: &mut Vec<Field>) -> Option<Found> {
+    fn recognise_at(&mut self, text: &str, start: usize, prefix: &Prefix, fields: &mut Vec<Field>) -> Option<Found> {
         let envelope = envelope::open(self.tables, text, start, prefix, fields);
         let found = |message: Option<MessageId>, component, end| Found {
             component,
@@ -111,7 +116,7 @@ impl Recogniser {
                     && body == envelope.body
                     && let Some(settled) = self.chooser.settled_at(best, envelope, text)
                 {
-                    self.echoes.learn(text, found, fields, envelope.cpu, settled, &self.chooser.blanks);
+                    self.chooser.blanks.confirm(envelope.cpu, settled);
                 }
                 return Some(found);
             }
@@ -147,63 +152,4 @@ fn after_label(text: &str, start: usize) -> Option<usize> {
     };
     let after = after.strip_prefix(b":").or_else(|| is_numbered().then_some(after))?.trim_ascii_start();
     (length > 0 && !after.is_empty()).then_some(text.len() - after.len())
-}
-
-#[cfg(test)]
-mod tests {
-    use std::sync::LazyLock;
-
-    use proptest::prelude::*;
-    use proptest::sample::{Index, select};
-    use regex::Regex;
-
-    use super::*;
-    use crate::tables::BUILT_IN;
-
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[= U]([0-9a-f]+)\b").unwrap());
-
-    fn ehca_lines() -> Vec<&'static str> {
-        let examples = BUILT_IN.messages.iter().flat_map(|message| message.example.lines());
-        examples.filter(|line| line.contains("PU00")).collect()
-    }
-
-    fn read(recogniser: &mut Recogniser, line: &str) -> Option<String> {
-        let mut fields = Vec::new();
-        let found = recogniser.recognise(line, &Prefix::peel(line), &mut fields)?;
-        Some(format!("{found:?} {fields:?}"))
-    }
-
-    #[test]
-    fn a_line_with_other_registers_is_read_as_an_echo() {
-        let line = |cpu, size| format!("PU{cpu} EHCA_ERR:ehca_reg_mr ret=-12 shca=c04f0000 size={size} acl=7");
-        let mut recogniser = Recogniser::new(&BUILT_IN);
-        read(&mut recogniser, &line("0001", "1000"));
-        let mut fields = Vec::new();
-        let found = recogniser.echoes.recall(&line("001f", "4f0000"), 0, &mut fields).unwrap();
-        assert_eq!(found.thread, 0x20);
-        assert!(fields.iter().any(|field| field.number() == Some(0x4f0000)));
-    }
-
-    proptest! {
-        #![proptest_config(crate::tests::seeded(20_000))]
-
-        #[test]
-        fn earlier_lines_change_no_reading(
-            known in select(ehca_lines()),
-            prefix in select(&["", "[    1.500000] ", "n1: "][..]),
-            changes in prop::collection::vec((any::<Index>(), "[0-9]{1,2}|[0-9a-f]{1,17}|f{8}|0x1|-4|[g =]?"), 0..3),
-        ) {
-            let mut line = known.to_owned();
-            for (place, digits) in changes {
-                let numbers = NUMBER.captures_iter(&line).filter_map(|groups| groups.get(1));
-                let places: Vec<_> = numbers.map(|number| number.range()).collect();
-                if !places.is_empty() {
-                    line.replace_range(place.get(&places).clone(), &digits);
-                }
-            }
-            let (line, mut primed) = (format!("{prefix}{line}"), Recogniser::new(&BUILT_IN));
-            read(&mut primed, known);
-            prop_assert_eq!(read(&mut primed, &line), read(&mut Recogniser::new(&BUILT_IN), &line));
-        }
-    }
 }

@@ -21,10 +21,12 @@ impl ChunkParser<'_> {
         let mut count = 0;
         while count < MOST_CONTINUATIONS && self.look_at(count + 1).is_some() {
             let next = &self.lines[count + 1];
-            let inside_head = count == 0 && !head_is_ours;
-            let stamped =
-                next.prefix.stamp.is_present() && !(inside_head && only_prefix && next.prefix.host.is_empty());
-            if stamped || (!inside_head && self.recogniser.has_envelope(next, &mut self.trial)) {
+            let ends = if count == 0 && !head_is_ours {
+                next.prefix.stamp.is_present() && !(only_prefix && next.prefix.host.is_empty())
+            } else {
+                self.recogniser.stands_alone(next, &mut self.trial)
+            };
+            if ends {
                 break;
             }
             count += 1;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{FixedOffset, Timelike};
+use chrono::{Datelike, FixedOffset, Timelike};
 
 use super::model::*;
 use crate::describe::{Described, spell_number};
@@ -48,10 +48,10 @@ fn diagnosis(tables: &'static Tables, finding: &Finding, findings: &Findings) ->
 }
 
 pub fn event(tables: &'static Tables, event: &crate::event::Event) -> Event {
-    let line = |(index, &(line, raw)): (usize, &(u64, field::Span))| Line {
+    let line = |(index, &(line, _)): (usize, &(u64, field::Span))| Line {
         path: event.path_of_line(index).to_string(),
         line,
-        raw: raw.of(&event.text).to_owned(),
+        raw: event.line(index).into_owned(),
     };
     Event {
         lines: event.lines.iter().enumerate().map(line).collect(),
@@ -69,10 +69,11 @@ fn fields(tables: &'static Tables, event: &crate::event::Event) -> BTreeMap<Stri
     let mut shown = BTreeMap::new();
     for own in event.fields.iter() {
         let described = Described::new(tables, event, own);
+        let raw = described.raw();
         let (name, field) = match (own.key, tables.field(own.key).name) {
             (key::_CODE, _) => ("code", field(event, &described)),
             (key::_PAIR, _) => {
-                let (name, value) = described.raw().split_once('=').unwrap_or_default();
+                let (name, value) = raw.split_once('=').unwrap_or_default();
                 let value = value.trim().to_owned();
                 (name.trim(), Field { raw: Some(value.clone()), value: Some(Value::Text(value)), ..Field::default() })
             }
@@ -117,17 +118,19 @@ impl From<time::Time> for Time {
 }
 
 fn spell_wall(wall: Wall) -> Option<String> {
-    let format = match wall.known {
-        Known::Everything => "%Y-%m-%dT%H:%M:%S",
-        Known::AllButYear => "--%m-%dT%H:%M:%S",
-        Known::Minute => "--%m-%dT%H:%M",
-        Known::TimeOfDay => "%H:%M:%S",
+    let (date, time) = (wall.at.date(), wall.at.time());
+    let (month, day, hour, minute, second) = (date.month(), date.day(), time.hour(), time.minute(), time.second());
+    let stated = match wall.known {
+        Known::Everything => format!("{date}T{hour:02}:{minute:02}:{second:02}"),
+        Known::AllButYear => format!("--{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}"),
+        Known::Minute => format!("--{month:02}-{day:02}T{hour:02}:{minute:02}"),
+        Known::TimeOfDay => format!("{hour:02}:{minute:02}:{second:02}"),
         Known::Estimate => return None,
     };
     let micros = wall.at.nanosecond() / 1000;
     let fraction = if micros == 0 { String::new() } else { format!(".{micros:06}") };
     let zone = wall.offset.and_then(FixedOffset::east_opt).map(|zone| zone.to_string()).unwrap_or_default();
-    Some(format!("{}{fraction}{zone}", wall.at.format(format)))
+    Some(stated + &fraction + &zone)
 }
 
 impl From<Level> for Severity {

@@ -10,12 +10,15 @@ use crate::describe::Described;
 use crate::diagnose::{Finding, Findings, Prose};
 use crate::event::Event;
 use crate::tables::{Aspect, Level, Part, Sentence, Tables, Term, Trend, kind};
+use crate::time::Time;
 
 /// How many changes are kept from the start of a history, and how many in all.
 const FIRST_CHANGES: usize = 8;
 const MOST_CHANGES: usize = 32;
 /// How many of a host's diagnoses are marked, the most severe first.
 const MOST_DIAGNOSES: usize = 16;
+/// How many of the latest changes are searched for one that says the same.
+const MOST_COMPARED: usize = 4;
 
 /// One history for each scope.
 #[derive(Clone, Default)]
@@ -31,6 +34,9 @@ struct History {
 
 #[derive(Clone)]
 struct Change {
+    order: u64,
+    time: Time,
+    /// The event, or an earlier one that says the same. A port that keeps flapping then holds on to no others.
     event: Rc<Event>,
     /// `None` for a boot that no banner announced, of which this event is the first sign.
     wording: Option<&'static (Trend, Sentence)>,
@@ -44,7 +50,7 @@ impl Timelines {
         }
         let history = &mut self.0[index];
         if std::mem::replace(&mut history.boot, event.time.boot) < event.time.boot && event.kind != kind::BOOT {
-            history.push(Change { event: event.clone(), wording: None });
+            history.push(event, None);
         }
         let applies = |(_, sentence): &&(Trend, Sentence)| {
             let is_missing = |part: &Part| match part {
@@ -54,7 +60,7 @@ impl Timelines {
             holds(&sentence.when, event.fields()) && !sentence.parts.iter().any(is_missing)
         };
         if let Some(wording) = tables.kind(event.kind).timeline.iter().find(applies) {
-            history.push(Change { event: event.clone(), wording: Some(wording) });
+            history.push(event, Some(wording));
         }
     }
 
@@ -70,7 +76,10 @@ impl Timelines {
 }
 
 impl History {
-    fn push(&mut self, change: Change) {
+    fn push(&mut self, event: &Rc<Event>, wording: Option<&'static (Trend, Sentence)>) {
+        let mut earlier = self.latest.iter().rev().take(MOST_COMPARED).map(|change| &change.event);
+        let twin = earlier.find(|earlier| earlier.kind == event.kind && earlier.fields().say_the_same(&event.fields()));
+        let change = Change { order: event.order, time: event.time, event: twin.unwrap_or(event).clone(), wording };
         if self.first.len() < FIRST_CHANGES {
             return self.first.push(change);
         }
@@ -85,7 +94,7 @@ impl History {
         let starts = self.first.iter().map(|change| &*change.event).chain(found.iter().map(|finding| finding.first()));
         let start = starts.min_by_key(|event| event.order)?;
         let changes = self.first.iter().chain(&self.latest);
-        let mut marks: Vec<_> = changes.map(|change| (change.event.order, change.mark(tables))).collect();
+        let mut marks: Vec<_> = changes.map(|change| (change.order, change.mark(tables))).collect();
         let gap = |event: &Event, left_out: String| {
             let (time, text) = (event.time.into(), format!("{left_out} not shown"));
             (event.order, Mark { time, kind: MarkKind::Gap, text, subject: String::new() })
@@ -111,7 +120,7 @@ impl History {
 
 impl Change {
     fn mark(&self, tables: &'static Tables) -> Mark {
-        let (event, time) = (&*self.event, self.event.time.into());
+        let (event, time) = (&*self.event, self.time.into());
         let Some(&(trend, sentence)) = self.wording else {
             let text = "first message after a reboot".to_owned();
             return Mark { time, kind: MarkKind::Start, text, subject: "boot".to_owned() };

@@ -6,10 +6,9 @@ use std::rc::Rc;
 use super::copies;
 use super::facts::Facts;
 use super::intake::Held;
-use crate::assemble::{Assembler, Place};
+use crate::assemble::{Assembler, Order, Place};
 use crate::event::Event;
 use crate::input::names::{history, host_in_name};
-use crate::parse::Batch;
 use crate::report::System;
 use crate::tables::Tables;
 
@@ -52,27 +51,28 @@ pub fn read(tables: &'static Tables, root: &str, files: &[Held], assumed_host: O
 fn hosts_in_lines(files: &[Held]) -> impl Iterator<Item = &str> {
     let batches = files.iter().flat_map(|file| file.sections.iter().flatten());
     let hosts =
-        batches.flat_map(|batch| batch.records.iter().map(|record| record.host.of(batch.fields_of(record).text)));
+        batches.flat_map(|batch| batch.records.iter().map(|record| record.host.of(batch.text_of(&record.contents))));
     hosts.filter(|host| !host.is_empty())
 }
 
 /// The events of one log, or of each section. Each gets an assembler of its own, which sees no other's times.
 fn assemble(tables: &'static Tables, place: &Place, rotations: &[&Held]) -> Vec<Vec<Event>> {
     let (mut copies, mut events) = (Vec::new(), Vec::new());
-    let mut assembler = Assembler::new(tables);
+    let mut assembler = Assembler::new(tables, Order::AsLogged);
     for file in rotations {
-        let mut lines_above = Batch::default();
+        let mut lines_above = 0;
         for (index, section) in file.sections.iter().enumerate() {
             if index > 0 {
-                std::mem::replace(&mut assembler, Assembler::new(tables))
+                std::mem::replace(&mut assembler, Assembler::new(tables, Order::AsLogged))
                     .flush(&mut |event| events.push(Rc::unwrap_or_clone(event)));
                 copies.push(std::mem::take(&mut events));
             }
             assembler.begin_input(Place { path: file.path().into(), ..place.clone() });
-            for batch in std::iter::once(&lines_above).chain(section) {
+            assembler.skip_lines(lines_above);
+            for batch in section {
                 assembler.push(batch, &mut |event| events.push(Rc::unwrap_or_clone(event)));
             }
-            lines_above.newlines += section.iter().map(|batch| batch.newlines).sum::<u64>();
+            lines_above += section.iter().map(|batch| batch.newlines).sum::<u64>();
         }
     }
     assembler.flush(&mut |event| events.push(Rc::unwrap_or_clone(event)));

@@ -115,8 +115,8 @@ fn pair(timeline: &mut [Event], copy: &mut [Event]) -> Vec<Option<usize>> {
 }
 
 fn text_of(event: &Event, line: usize) -> u64 {
-    let raw = event.lines.get(line).map_or("", |(_, span)| span.of(&event.text));
-    FxBuildHasher.hash_one(raw[Prefix::peel(raw).message..].trim_end_matches([' ', ']']))
+    let raw = event.line(line);
+    FxBuildHasher.hash_one(raw[Prefix::peel(&raw).message..].trim_end_matches([' ', ']']))
 }
 
 fn exact_uptime(event: &Event) -> Option<i64> {

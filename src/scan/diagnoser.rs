@@ -15,7 +15,9 @@ pub struct Diagnoser {
     engine: Engine,
     systems: Systems,
     timelines: Timelines,
-    not_understood: NotUnderstood,
+    not_understood: u64,
+    /// The first few of those in the log.
+    unknown_events: Vec<Rc<Event>>,
     events: u64,
     undated: u64,
     other_hosts: u64,
@@ -31,7 +33,8 @@ impl Diagnoser {
             selection,
             systems: Systems::default(),
             timelines: Timelines::default(),
-            not_understood: NotUnderstood::default(),
+            not_understood: 0,
+            unknown_events: Vec::new(),
             events: 0,
             undated: 0,
             other_hosts: 0,
@@ -57,14 +60,14 @@ impl Diagnoser {
         self.engine.push(event, verdict.is_wanted());
     }
 
-    fn tally(&mut self, event: &Event) {
+    fn tally(&mut self, event: &Rc<Event>) {
         self.events += u64::from(event.kind != kind::BOOT);
         self.overlong += u64::from(event.lines.len() >= Event::MOST_LINES);
         if event.kind == kind::UNKNOWN {
-            self.not_understood.count += event.count;
-            if self.not_understood.examples.len() < NotUnderstood::MOST_EXAMPLES {
-                self.not_understood.examples.push(report::event(self.tables, event));
-            }
+            self.not_understood += event.count;
+            let place = self.unknown_events.partition_point(|known| known.serial < event.serial);
+            self.unknown_events.insert(place, event.clone());
+            self.unknown_events.truncate(NotUnderstood::MOST_EXAMPLES);
         }
     }
 
@@ -88,7 +91,10 @@ impl Diagnoser {
             systems: self.systems.into_list(),
             diagnoses: report::diagnoses(self.tables, &findings),
             timeline: self.timelines.into_list(self.tables, &findings),
-            not_understood: self.not_understood,
+            not_understood: NotUnderstood {
+                count: self.not_understood,
+                examples: self.unknown_events.iter().map(|event| report::event(self.tables, event)).collect(),
+            },
             omitted: omitted.filter(|(count, _)| *count > 0).map(|(count, reason)| Omitted { reason, count }).collect(),
             ..Report::new(self.selection.options.clone())
         };

@@ -7,7 +7,7 @@ use super::account::{Account, Gap, Tally};
 use super::bundle;
 use super::facts::Facts;
 use super::piece::{Origin, Piece};
-use crate::assemble::{Assembler, Place};
+use crate::assemble::{Assembler, Order, Place};
 use crate::event::Event;
 use crate::input::names::{Bundles, history, sort_rotations};
 use crate::parse::Batch;
@@ -41,13 +41,13 @@ struct Group {
 pub struct Held {
     pub tally: Tally,
     /// The batches of each section. Most files have one.
-    pub sections: Vec<Vec<Batch>>,
+    pub sections: Vec<Vec<Rc<Batch>>>,
     pub facts: Option<Box<Facts>>,
 }
 
 impl<C: FnMut(Rc<Event>)> Intake<C> {
-    pub fn new(tables: &'static Tables, assumed_host: Option<String>, consume: C) -> Self {
-        let (assembler, account) = (Assembler::new(tables), Account::default());
+    pub fn new(tables: &'static Tables, assumed_host: Option<String>, order: Order, consume: C) -> Self {
+        let (assembler, account) = (Assembler::new(tables, order), Account::default());
         Intake { tables, assembler, assumed_host, consume, account, passing: None, group: None }
     }
 
@@ -59,11 +59,11 @@ impl<C: FnMut(Rc<Event>)> Intake<C> {
             (Piece::Skipped(path, skip), ..) => self.account.note(Gap::Skipped(skip), 1, &path),
             (Piece::Lines(batch, long_lines), Some(tally), _) => {
                 tally.add(&batch, long_lines);
-                self.assembler.push(&batch, &mut self.consume);
+                self.assembler.push(&batch.into(), &mut self.consume);
             }
             (Piece::Lines(batch, long_lines), None, Some(held)) => {
                 held.tally.add(&batch, long_lines);
-                held.sections.last_mut().expect("a file begins with a section").push(*batch);
+                held.sections.last_mut().expect("a file begins with a section").push(batch.into());
                 self.count_held(size);
             }
             (Piece::Failed(error), Some(tally), _) | (Piece::Failed(error), None, Some(Held { tally, .. })) => {

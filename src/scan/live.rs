@@ -3,7 +3,7 @@
 use super::Diagnoser;
 use super::account::{Account, Tally};
 use super::piece::{Parser, long_lines};
-use crate::assemble::{Assembler, Place};
+use crate::assemble::{Assembler, Order, Place};
 use crate::input::{CHUNK, Chunk, LOOK_AHEAD, LOOK_BEHIND};
 use crate::report::Report;
 use crate::tables::Tables;
@@ -27,7 +27,7 @@ struct Stages {
 
 impl Live {
     pub fn new(tables: &'static Tables, path: &str, assumed_host: Option<&str>, diagnoser: Diagnoser) -> Self {
-        let mut assembler = Assembler::new(tables);
+        let mut assembler = Assembler::new(tables, Order::AsLogged);
         assembler.begin_input(Place { path: path.into(), host: assumed_host.map(Into::into), ..Place::default() });
         let settled = Stages { assembler, diagnoser, tally: Tally::new(path) };
         Live { parser: Parser::new(tables), settled, bytes: Vec::new(), own_start: 0, offset: 0 }
@@ -74,7 +74,7 @@ impl Stages {
         if !chunk.own.is_empty() {
             let batch = parser.batch(chunk);
             self.tally.add(&batch, long_lines(chunk));
-            self.assembler.push(&batch, &mut |event| self.diagnoser.push(event));
+            self.assembler.push(&batch.into(), &mut |event| self.diagnoser.push(event));
         }
     }
 }

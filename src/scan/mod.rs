@@ -19,6 +19,7 @@ pub use account::Account;
 pub use diagnoser::Diagnoser;
 pub use live::Live;
 
+pub use crate::assemble::Order;
 use crate::event::Event;
 use crate::input::{Progress, STANDARD_INPUT, Source, decode};
 use crate::report::Report;
@@ -34,8 +35,8 @@ pub struct Scan<C> {
 }
 
 impl<C: FnMut(Rc<Event>)> Scan<C> {
-    pub fn new(tables: &'static Tables, assumed_host: Option<String>, consume: C) -> Self {
-        Scan { parser: Parser::new(tables), intake: Intake::new(tables, assumed_host, consume) }
+    pub fn new(tables: &'static Tables, assumed_host: Option<String>, order: Order, consume: C) -> Self {
+        Scan { parser: Parser::new(tables), intake: Intake::new(tables, assumed_host, order, consume) }
     }
 
     /// An input that cannot be read is noted, and costs nothing of the others. Without a count, every core is used.
@@ -61,7 +62,7 @@ impl<C: FnMut(Rc<Event>)> Scan<C> {
 /// The events of a log in memory.
 pub fn events_in(tables: &'static Tables, log: &[u8]) -> Vec<Rc<Event>> {
     let mut events = Vec::new();
-    let mut scan = Scan::new(tables, None, |event| events.push(event));
+    let mut scan = Scan::new(tables, None, Order::AsLogged, |event| events.push(event));
     scan.read(STANDARD_INPUT, log);
     scan.finish();
     events
@@ -70,7 +71,7 @@ pub fn events_in(tables: &'static Tables, log: &[u8]) -> Vec<Rc<Event>> {
 /// The report on a log in memory.
 pub fn report_on(tables: &'static Tables, log: &[u8]) -> Report {
     let mut diagnoser = Diagnoser::new(tables, Selection::default());
-    let mut scan = Scan::new(tables, None, |event| diagnoser.push(event));
+    let mut scan = Scan::new(tables, None, Order::ByHost, |event| diagnoser.push(event));
     scan.read(STANDARD_INPUT, log);
     scan.finish().into_report(diagnoser)
 }

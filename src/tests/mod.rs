@@ -1,6 +1,7 @@
 //! Tests that need the crate's insides. Those that drive the binary are in `tests/`.
 
 mod entries;
+mod floods;
 mod reference;
 mod shapes;
 

@@ -9,7 +9,7 @@ use crate::parse::parse;
 use crate::tables::BUILT_IN;
 
 /// Failures of three driver generations, with no prefixes.
-const PLAIN: &str = "\
+pub(super) const PLAIN: &str = "\
 eHCA Infiniband Device Driver (Version 0029)
 PU0005 EHCA_ERR:ehca_plpar_hcall9 INPUT -- opcode=168 r4=1000000100000002 r5=2000000000000140 r6=ac0000000000000 r7=4f2a000 r8=0 r9=0 r10=0 r11=0 r12=0
 PU0005 EHCA_ERR:ehca_plpar_hcall9 OUTPUT -- ret=-45 r4=0 r5=0 r6=0 r7=0 r8=0 r9=0 r10=0 r11=0 r12=0
@@ -23,7 +23,7 @@ ehca lhca@23000200: PU0001 EHCA_ERR:ehca_dereg_mr ret=-16 mr=c00000004f2d0e80
 ";
 
 /// Each prefix, with the host, wall time and uptime that it gives.
-const PREFIXES: &[(&str, &str, &str, Option<f64>)] = &[
+pub(super) const PREFIXES: &[(&str, &str, &str, Option<f64>)] = &[
     ("", "", "", None),
     ("[  512.250000] ", "", "", Some(512.25)),
     ("<3>[  512.250000] ", "", "", Some(512.25)),
@@ -229,7 +229,7 @@ proptest! {
         let log = format!("{0}a\n{0}{1}b\n", above.0, rest.0);
         let first = Line::at(log.as_bytes(), 0).unwrap();
         let prefix = |line: Option<Line>| format!("{:?}", line.unwrap().prefix);
-        prop_assert_eq!(prefix(first.following(log.as_bytes())), prefix(Line::at(log.as_bytes(), first.next)));
+        prop_assert_eq!(prefix(first.following_at(log.as_bytes(), first.next)), prefix(Line::at(log.as_bytes(), first.next)));
     }
 
     #[test]
