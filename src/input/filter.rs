@@ -2,46 +2,66 @@
 
 use std::sync::OnceLock;
 
-use aho_corasick::packed;
+use fearless_simd::{Level, dispatch};
 
+use super::screen::Screen;
 use super::sieve::Sieve;
 use crate::tables::{List, Str};
 
-/// The offset of the first anchor.
-type Search = Box<dyn Fn(&[u8]) -> Option<usize> + Send + Sync>;
-
 pub struct Filter {
     anchors: List<Str>,
-    /// Built on first use: a small input is read without it, and in less time than building takes.
-    search: OnceLock<Search>,
+    /// Built on first use, since a small input is read without them.
+    stages: OnceLock<(Screen, Sieve)>,
 }
 
 impl Filter {
     pub fn new(anchors: List<Str>) -> Self {
-        Filter { anchors, search: OnceLock::new() }
+        Filter { anchors, stages: OnceLock::new() }
     }
 
     /// The offset of the first anchor in `bytes`.
     pub fn find(&self, bytes: &[u8]) -> Option<usize> {
-        self.search.get_or_init(|| self.quickest_search())(bytes)
-    }
-
-    fn quickest_search(&self) -> Search {
-        let sieve = Sieve::new(self.anchors);
-        #[cfg(target_arch = "x86_64")]
-        if let Some(simd) = fearless_simd::Level::new().as_avx512() {
-            use fearless_simd::Simd;
-            return Box::new(move |bytes| {
-                simd.vectorize(
-                    #[inline(always)]
-                    || sieve.find_by_vectors(simd, bytes),
-                )
-            });
+        let (screen, sieve) = self.stages.get_or_init(|| (Screen::new(self.anchors), Sieve::new(self.anchors)));
+        match Level::new() {
+            level if has_vector_look_up(level) => dispatch!(level, simd => screen.find(simd, sieve, bytes)),
+            _ => sieve.find(bytes),
         }
-        // This one has no path for POWER, and takes at most 128 anchors.
-        match packed::Config::new().heuristic_pattern_limits(false).builder().extend(self.anchors.iter()).build() {
-            Some(searcher) => Box::new(move |bytes| searcher.find(bytes).map(|found| found.start())),
-            None => Box::new(move |bytes| sieve.find(bytes)),
+    }
+}
+
+/// Without one, as on POWER, the screen would cost more than it saves.
+fn has_vector_look_up(level: Level) -> bool {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    return level.as_sse4_2().is_some();
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    return !level.is_fallback();
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::string::string_regex;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::tests::seeded(2000))]
+
+        #[test]
+        fn it_finds_the_first_anchor(
+            anchors in (2..=4).prop_flat_map(|least| vec(string_regex(&format!("[a-fé]{{{least},7}}")).unwrap(), 1..40)),
+            filler in prop_oneof![0..1_usize, 0..5000_usize],
+            text in prop_oneof!["[a-zé]{0,300}", "[a-gé]{0,300}"],
+        ) {
+            let anchors: List<Str> = anchors.into_iter().map(|anchor| &*anchor.leak()).collect();
+            let text = "-".repeat(filler) + &text;
+            let (screen, sieve, bytes) = (Screen::new(anchors), Sieve::new(anchors), text.as_bytes());
+            let first = anchors.iter().filter_map(|anchor| text.find(anchor)).min();
+            prop_assert_eq!(sieve.find(bytes), first);
+            for level in [Level::baseline(), Level::new()] {
+                prop_assert_eq!(dispatch!(level, simd => screen.find(simd, &sieve, bytes)), first);
+            }
         }
     }
 }

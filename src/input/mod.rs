@@ -5,6 +5,7 @@ mod decompress;
 mod filter;
 mod json;
 pub mod names;
+mod screen;
 mod sieve;
 mod sniff;
 mod unpack;

@@ -1,11 +1,8 @@
 //! Orders the filter's anchors so that its vector search is seldom misled.
 //!
-//! aho-corasick deals the anchors in turn into 16 buckets, and tests the first four bytes of a bucket's anchors all at
-//! once, a half-byte at a time. Unlike anchors in one bucket let through every mixture of their letters. In a poor
-//! order ordinary text passes so often that a scan takes twenty times as long. The sieve tests whole bytes in the same
-//! buckets, and gains from the same order. No order changes a result.
+//! A bucket lets through every mixture of its anchors' keys, so like anchors belong together. No order changes a result.
 
-use super::super::model::{BUCKETS, BYTES_TESTED, Str};
+use super::super::model::{BUCKETS, BYTES_TESTED, KEYS, Str, TESTS, possible_keys};
 
 /// Words that fill ordinary logs. A bucket that lets a piece of one through is misled on many lines.
 const COMMON: &str = r#"
@@ -17,85 +14,66 @@ state change: link becomes ready interface address entered forwarding blocking p
 Accepted connection closed from error: failed to warning: mounted filesystem with memory block driver registered
 enabled using new and for the not is on pci 0000:00:1f.0: [mem 0x0000ffff] ACPI: CPU BIOS usb table process reason
 compute login node00 systemd node11 systemd node10 kernel node20 sshd physical logical linear remove remote second
-number...
+number... -------- ======== ******** namespace hostname directory package status installed configure message label
+(pid): added (uid=0): allowed (null): access  1  2  4  8  0  00000000 10.0.0.1:22 192.168.1.254 fe80::1/64 x86_64
+2020-01-31T23:59:59.123456+00:00 Listening Mounting Created slice Service Socket Timer: Succeeded. request timeout
+received sending running loaded module version default network system client server password authentication unknown
 "#;
 /// How much of a log each piece of `COMMON` is taken to be.
 const SHARE_OF_PIECE: f64 = 0.0003;
 
+/// For each test, the keys that are accepted or that a piece has, as `KEYS` bits.
+type KeySet = u128;
+
 /// Swaps anchors between buckets for as long as that helps.
 pub(super) fn arrange(anchors: &mut [Str]) {
-    let pieces = Pieces::of(COMMON.as_bytes());
-    let cost = |anchors: &[Str], bucket: usize| {
-        let tests = tests_of(anchors.iter().skip(bucket).step_by(BUCKETS));
-        tests.iter().map(Test::chance).product::<f64>() + f64::from(pieces.passing(&tests)) * SHARE_OF_PIECE
+    let common = Sample::of(COMMON);
+    let mut sets: Vec<_> = anchors.iter().map(|anchor| key_set(anchor.as_bytes())).collect();
+    let cost = |sets: &[KeySet], bucket: usize| {
+        common.passing(sets.iter().skip(bucket).step_by(BUCKETS).fold(0, |all, set| all | set))
     };
-    let mut costs: Vec<f64> = (0..BUCKETS).map(|bucket| cost(anchors, bucket)).collect();
+    let mut costs: Vec<f64> = (0..BUCKETS).map(|bucket| cost(&sets, bucket)).collect();
     let mut improved = true;
     while std::mem::take(&mut improved) {
         for first in 0..anchors.len() {
             for second in (0..first).filter(|second| second % BUCKETS != first % BUCKETS) {
                 let (left, right) = (first % BUCKETS, second % BUCKETS);
-                anchors.swap(first, second);
-                let swapped = (cost(anchors, left), cost(anchors, right));
+                sets.swap(first, second);
+                let swapped = (cost(&sets, left), cost(&sets, right));
                 if swapped.0 + swapped.1 < 0.999 * (costs[left] + costs[right]) {
                     (costs[left], costs[right]) = swapped;
+                    anchors.swap(first, second);
                     improved = true;
                 } else {
-                    anchors.swap(first, second);
+                    sets.swap(first, second);
                 }
             }
         }
     }
 }
 
-/// The half-bytes that a bucket accepts at one place, each as a bit.
-#[derive(Clone, Copy, Default)]
-struct Test {
-    high: u16,
-    low: u16,
+fn key_set(start: &[u8]) -> KeySet {
+    possible_keys(start).into_iter().fold(0, |set, keys| set << KEYS | KeySet::from(keys))
 }
 
-fn tests_of<'a>(anchors: impl Iterator<Item = &'a Str>) -> [Test; BYTES_TESTED] {
-    let mut tests = [Test::default(); BYTES_TESTED];
-    for (test, byte) in anchors.flat_map(|anchor| anchor.bytes().take(BYTES_TESTED).enumerate()) {
-        tests[test].high |= 1 << (byte >> 4);
-        tests[test].low |= 1 << (byte & 15);
-    }
-    tests
+/// Stands for the text of ordinary logs.
+struct Sample {
+    pieces: Vec<KeySet>,
+    /// For each bit of a set, the share of the pieces that have it.
+    shares: Vec<f64>,
 }
 
-impl Test {
-    fn bytes(&self) -> impl Iterator<Item = u8> {
-        let members = |bits: u16| (0..16_u8).filter(move |half| bits >> half & 1 == 1);
-        members(self.high).flat_map(move |high| members(self.low).map(move |low| high << 4 | low))
+impl Sample {
+    fn of(text: &str) -> Self {
+        let pieces: Vec<_> = text.as_bytes().windows(BYTES_TESTED).map(key_set).collect();
+        let share = |bit| pieces.iter().filter(|&piece| piece >> bit & 1 == 1).count() as f64 / pieces.len() as f64;
+        Sample { shares: (0..KeySet::BITS).map(share).collect(), pieces }
     }
 
-    /// A rough guess at how much of a log passes.
-    fn chance(&self) -> f64 {
-        let frequency = |byte: u8| match byte {
-            b' ' | b'0' | b'e' => 0.08,
-            b':' | b'1' | b'2' | b'a' | b'd' | b'i' | b'l' | b'n' | b'o' | b'r' | b's' | b't' => 0.03,
-            b'.' | b'-' | b'=' | b'"' | b'/' | b'3'..=b'9' | b'c' | b'f' | b'k' | b'm' | b'p' | b'u' => 0.015,
-            b'[' | b']' | b'_' | b'a'..=b'z' => 0.006,
-            _ => 0.002,
-        };
-        self.bytes().map(frequency).sum()
-    }
-}
-
-/// Every four bytes in a row of a text, by the first of them.
-struct Pieces<'a>(Vec<Vec<&'a [u8]>>);
-
-impl<'a> Pieces<'a> {
-    fn of(text: &'a [u8]) -> Self {
-        let mut pieces = vec![Vec::new(); 256];
-        text.windows(BYTES_TESTED).for_each(|piece| pieces[usize::from(piece[0])].push(piece));
-        Pieces(pieces)
-    }
-
-    fn passing(&self, tests: &[Test]) -> u32 {
-        let passes = |(test, byte): (&Test, &u8)| test.high >> (byte >> 4) & test.low >> (byte & 15) & 1 == 1;
-        let pieces = tests[0].bytes().flat_map(|first| &self.0[usize::from(first)]);
-        pieces.filter(|piece| tests.iter().zip(**piece).all(passes)).count() as u32
+    /// A guess at how much of a log passes: words like the sample's by chance, and its very own.
+    fn passing(&self, accepted: KeySet) -> f64 {
+        let bits_of = |test: usize| (test * KEYS..(test + 1) * KEYS).filter(|bit| accepted >> bit & 1 == 1);
+        let chance: f64 = (0..TESTS).map(|test| bits_of(test).map(|bit| self.shares[bit]).sum::<f64>()).product();
+        chance + self.pieces.iter().filter(|&piece| piece & !accepted == 0).count() as f64 * SHARE_OF_PIECE
     }
 }

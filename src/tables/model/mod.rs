@@ -2,21 +2,18 @@
 //!
 //! `build.rs` prints these types with `Debug` and compiles the result, so no two enums here may share a variant name.
 
+mod anchors;
 mod codes;
 mod layouts;
 mod messages;
 mod rules;
 
-pub use {codes::*, layouts::*, messages::*, rules::*};
+pub use {anchors::*, codes::*, layouts::*, messages::*, rules::*};
 
 use std::fmt;
 use std::ops::Deref;
 
 pub type Str = &'static str;
-
-/// The filter deals its anchors in turn into this many buckets, and tests this many of each one's first bytes.
-pub const BUCKETS: usize = 16;
-pub const BYTES_TESTED: usize = 4;
 
 /// A slice whose `Debug` output is a Rust expression.
 pub struct List<T: 'static>(pub &'static [T]);
