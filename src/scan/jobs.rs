@@ -15,8 +15,8 @@ use crate::input::{Block, CHUNK, Chunker, Content, LOOK_BEHIND, Progress, Source
 const SPAN: u64 = 4 * CHUNK as u64;
 /// How many chunks of a stream one job parses.
 const CHUNKS_IN_BLOCK: usize = 4;
-/// How many blocks of a stream are in memory, and so how many threads it keeps busy.
-const BLOCK_BACKLOG: usize = 6;
+/// How many blocks of a stream are in memory, and so how many threads it keeps busy. In a flood each costs 5 MiB.
+const BLOCK_BACKLOG: usize = 4;
 /// Other jobs hold no more than an open file while they wait.
 const FILE_BACKLOG: usize = 256;
 
