@@ -52,7 +52,6 @@ impl<C: FnMut(Rc<Event>)> Intake<C> {
     }
 
     pub fn take(&mut self, piece: Piece) {
-        let size = piece.size();
         let held = self.group.as_mut().and_then(|group| group.held.last_mut());
         match (piece, &mut self.passing, held) {
             (Piece::Begin(origin), ..) => self.begin(origin),
@@ -63,6 +62,7 @@ impl<C: FnMut(Rc<Event>)> Intake<C> {
             }
             (Piece::Lines(batch, long_lines), None, Some(held)) => {
                 held.tally.add(&batch, long_lines);
+                let size = batch.size() + batch.saved_by_echoes;
                 held.sections.last_mut().expect("a file begins with a section").push(batch.into());
                 self.count_held(size);
             }

@@ -69,6 +69,7 @@ impl Batch {
         });
         let fillings = Span::new(self.fillings.len()..self.fillings.len() + echo.fillings.len());
         self.fillings.extend_from_slice(&echo.fillings);
+        self.saved_by_echoes += model.size();
         let rest = Rest::Echo {
             model: place as u16,
             header_length: header_length as u16,

@@ -72,6 +72,8 @@ pub struct Batch {
     pub has_text: bool,
     /// How many messages were still going on at the last continuation line that is tried.
     pub long_wraps: u64,
+    /// How much more memory it would hold if its echoes were written out, as they are once they become events.
+    pub saved_by_echoes: usize,
     text: String,
     fields: Vec<Field>,
     /// How many newlines of the chunk come before each line, and its text.

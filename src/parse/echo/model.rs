@@ -45,6 +45,11 @@ impl Model {
         &self.text[..self.text.len() - PADDING.len()]
     }
 
+    /// How much memory its text and fields take.
+    pub fn size(&self) -> usize {
+        self.text.len() + size_of_val(&*self.fields)
+    }
+
     #[inline]
     pub(super) fn has_mark(&self, body: &[u8]) -> bool {
         body.get(self.mark.1..).is_some_and(|rest| begins_with(rest, &self.mark.0))
