@@ -20,6 +20,12 @@ pub fn end_of(bytes: &[u8], offset: usize) -> usize {
     memchr::memchr3(b'\n', b'\r', 0, &bytes[offset..]).map_or(bytes.len(), |length| offset + length)
 }
 
+/// How many bytes the break at the start of `rest` takes.
+#[inline]
+pub fn break_length(rest: &[u8]) -> usize {
+    if rest.starts_with(b"\r\n") { 2 } else { rest.len().min(1) }
+}
+
 /// `start`, and then the start of each line above it that has anything in it, but none before `floor`.
 pub fn starts_upward(bytes: &[u8], floor: usize, start: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(start), move |&start| start_above(bytes, floor, start))

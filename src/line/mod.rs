@@ -9,7 +9,7 @@ pub mod wrap;
 
 use std::borrow::Cow;
 
-pub use breaks::{end_of, first_start_from, is_break, newlines, start_of, starts_upward};
+pub use breaks::{break_length, end_of, first_start_from, is_break, newlines, start_of, starts_upward};
 pub use header::Header;
 pub use prefix::Prefix;
 
@@ -50,7 +50,7 @@ impl<'a> Line<'a> {
                     (Cow::Owned(clean::clean(&head[..head.len().min(end - from)])), end)
                 }
             };
-            let (prefix, next) = (peel(&raw), bytes.len().min(end + 1));
+            let (prefix, next) = (peel(&raw), end + break_length(&bytes[end..]));
             if prefix.message < raw.len() || prefix.stamp.is_present() {
                 return Some(Line { raw, prefix, start: from, next });
             }

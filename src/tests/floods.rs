@@ -93,6 +93,8 @@ fn a_flood_is_read_as_echoes_that_keep_their_own_lines_and_numbers() {
         let log = behind(prefix, &flood);
         assert!(echoes_in(&BUILT_IN, &log) >= 14, "{prefix}");
         assert_eq!(echoes_in(&WITHOUT_ECHOES, &log), 0);
+        let from_windows = log.replace('\n', "\r\n");
+        assert_eq!(echoes_in(&BUILT_IN, &from_windows), echoes_in(&BUILT_IN, &log));
 
         let events = events_in(&log);
         let lines: Vec<_> = events.iter().flat_map(|event| &event.lines).map(|line| (line.line, &*line.raw)).collect();

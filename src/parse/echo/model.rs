@@ -4,7 +4,7 @@ use super::differences::{Filling, Use};
 use crate::byte_set::{begins_with, common_length};
 use crate::derive::Plan;
 use crate::field::{Field, Span};
-use crate::line::{Header, is_break};
+use crate::line::{Header, break_length, is_break};
 use crate::parse::envelope::thread_of;
 use crate::parse::number;
 use crate::tables::{MessageId, Step};
@@ -70,7 +70,7 @@ impl Model {
                 return None;
             }
             echo.starts.push(start);
-            (echo.thread, start) = (thread, bytes.len() - rest.len() + 1);
+            (echo.thread, start) = (thread, bytes.len() - rest.len() + break_length(rest));
         }
         (echo.length, echo.headers_differ) = (start, header.has_micros);
         Some(())
